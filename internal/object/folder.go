@@ -1,0 +1,134 @@
+package object
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/tidwall/pretty"
+	"golang.org/x/sync/errgroup"
+
+	"dspgen/internal/problem"
+	"dspgen/internal/userfile"
+)
+
+const maxFileStem = 240
+
+var (
+	unsafeInFileName = regexp.MustCompile(`[\x00-\x1f\x7f<>:"/\\|?*%]|^\.`)
+	windowsDevice    = regexp.MustCompile(`(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(\.|$)`)
+)
+
+// FileStem is a name as a file is called on every system. What could leave the folder,
+// or is a device on Windows, is written as %XX; the real name is inside the file.
+func FileStem(name string) string {
+	escape := func(char string) string { return fmt.Sprintf("%%%02X", char[0]) }
+	stem := unsafeInFileName.ReplaceAllStringFunc(name, escape)
+	if windowsDevice.MatchString(stem) {
+		return escape(stem) + stem[1:]
+	}
+	return stem
+}
+
+// File is where a folder keeps an object: DIR/<type>/<NAME>.json.
+func File(dir string, t Type, name string) string {
+	return filepath.Join(dir, string(t), FileStem(name)+".json")
+}
+
+// Read reads an export file, or every .json file below a folder. Hidden files and folders are passed over.
+func Read(path string) ([]Object, error) {
+	files, err := jsonFiles(path)
+	if err != nil {
+		return nil, err
+	}
+	parsed, failures := make([][]Object, len(files)), make([]error, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.NumCPU())
+	for i, file := range files {
+		group.Go(func() error {
+			parsed[i], failures[i] = ReadFile(file)
+			return nil
+		})
+	}
+	var problems problem.List
+	problems.Add(group.Wait())
+	var objects []Object
+	type origin struct {
+		file string
+		json []byte
+	}
+	seen := map[string]origin{}
+	for i, file := range files {
+		problems.Add(failures[i])
+		for _, o := range parsed[i] {
+			if first, repeated := seen[o.Name]; !repeated {
+				seen[o.Name] = origin{file, o.JSON}
+				objects = append(objects, o)
+			} else if !bytes.Equal(pretty.Ugly(first.json), pretty.Ugly(o.JSON)) {
+				problems.Add(problem.Place(file).Errorf("defines %s differently from %s; keep one of the two", o.Name, first.file))
+			}
+		}
+	}
+	return objects, problems.Err()
+}
+
+// ReadFile reads the objects of one file.
+func ReadFile(file string) ([]Object, error) {
+	data, err := userfile.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := Parse(data)
+	return objects, problem.At(problem.Place(file), err)
+}
+
+func jsonFiles(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, nil //nolint:nilerr // reading it words the failure
+	}
+	var files []string
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return problem.Place(path).Errorf("cannot be read: %w", err)
+		case name != "." && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".json"):
+			files = append(files, filepath.Join(path, name))
+		}
+		return nil
+	})
+	return files, err
+}
+
+// Write saves objects in the folder layout. It writes nothing where two would share a file on Windows or macOS.
+func Write(dir string, objects []Object) error {
+	var problems problem.List
+	names := map[string]string{}
+	for _, o := range objects {
+		file := strings.ToUpper(File("", o.Type, o.Name))
+		if other, taken := names[file]; taken && other != o.Name {
+			problems.Add(problem.New("%s and %s differ only in letter case, and would share a file on Windows and macOS; rename one", other, o.Name))
+		}
+		if len(FileStem(o.Name)) > maxFileStem {
+			problems.Add(problem.New("the name %.40s... is too long for a file; shorten it", o.Name))
+		}
+		names[file] = o.Name
+	}
+	if len(problems) > 0 {
+		return problems.Err()
+	}
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.NumCPU())
+	for _, o := range objects {
+		group.Go(func() error { return userfile.Write(File(dir, o.Type, o.Name), o.Pretty()) })
+	}
+	return group.Wait()
+}
