@@ -18,6 +18,8 @@ type Env struct {
 	Owner Owner
 	// ReadFile reads a file that the user named, relative to the project.
 	ReadFile func(path string) ([]byte, error)
+	// Filled is shared by the sections of a project, so that none empties a table that another fills.
+	Filled Filled
 }
 
 // Generated is an object that is wanted in the space.

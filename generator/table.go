@@ -30,10 +30,10 @@ var changeColumns = []cqn.Field{
 
 // Generate gives the table. With delta capture it defines two entities, X and X_Delta.
 func (t Table) Generate() Generated {
-	skeleton, detail := "table", problem.Count(len(t.Columns), "column")
+	skeleton := "table"
 	slots := templates.Slots{"name": jsontext.String(t.Name), "label": labelJSON(t.Owner, t.Name, t.Label), "elements": Elements(t.Columns)}
 	if t.DeltaCapture {
-		skeleton, detail = "delta-table", detail+", delta capture"
+		skeleton = "delta-table"
 		active := SelectAll(t.Name+object.DeltaSuffix, t.Columns)
 		active.Select.Where = []cqn.Expr{cqn.Ref(object.ChangeType), cqn.Word("not"), cqn.Word("in"), cqn.List(cqn.String("D"), cqn.String("M"))}
 		slots["query"] = active.JSON()
@@ -41,7 +41,14 @@ func (t Table) Generate() Generated {
 		slots["deltaElements"] = Elements(slices.Concat(t.Columns, changeColumns))
 	}
 	table := object.Object{Type: object.LocalTable, Name: t.Name, JSON: templates.Fill(skeleton, slots)}
-	return Generated{Object: table, Owner: t.Owner, Place: t.Place, Detail: detail}
+	return Generated{Object: table, Owner: t.Owner, Place: t.Place, Detail: tableDetail(len(t.Columns), t.DeltaCapture)}
+}
+
+func tableDetail(columns int, deltaCapture bool) string {
+	if deltaCapture {
+		return problem.Count(columns, "column") + ", delta capture"
+	}
+	return problem.Count(columns, "column")
 }
 
 // Elements is the `elements` of an entity with these columns.
