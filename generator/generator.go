@@ -81,3 +81,12 @@ func (r Result) Definitions() []object.Object {
 	}
 	return objects
 }
+
+// HandMade wants objects just as the user wrote or exported them.
+func HandMade(objects []object.Object, place problem.Place) Result {
+	var result Result
+	for _, o := range objects {
+		result.Objects = append(result.Objects, Generated{Object: o, Place: place})
+	}
+	return result
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"dspgen/generator"
+	"dspgen/internal/object"
+	"dspgen/internal/problem"
+	"dspgen/internal/project"
+	"dspgen/internal/space"
+)
+
+// opened is what a command has connected to so far.
+type opened struct {
+	space space.Space
+}
+
+// spaceName is the space that the flag, the environment or the loaded project names; it may be empty.
+func (a *app) spaceName() string {
+	name := cmp.Or(a.spaceFlag, os.Getenv("DSPGEN_SPACE"))
+	if name == "" && a.project != nil {
+		return a.project.Space
+	}
+	return name
+}
+
+// hasSpace reports whether the user named a space or a sandbox.
+func (a *app) hasSpace() bool { return a.sandboxDir != "" || a.spaceName() != "" }
+
+// openSpace gives the sandbox or the tenant's space. Load the project first, as it may name the space.
+func (a *app) openSpace(ctx context.Context) (space.Space, error) {
+	var err error
+	switch {
+	case a.opened.space != nil:
+	case a.sandboxDir != "":
+		a.opened.space, err = a.openSandbox()
+	case a.spaceName() != "":
+		a.opened.space, err = a.openTenant(ctx, a.spaceName())
+	default:
+		err = problem.New("no space is named; pass --space ID, set DSPGEN_SPACE, or rehearse with --sandbox DIR")
+	}
+	return a.opened.space, err
+}
+
+// openCatalog gives the definitions of --from, or else of the space. With neither it is empty.
+func (a *app) openCatalog(ctx context.Context) (*object.Catalog, error) {
+	switch {
+	case a.catalog != nil:
+	case a.from != "":
+		objects, err := object.Read(a.from)
+		if err != nil {
+			return nil, err
+		}
+		a.catalog = object.NewCatalog(nil, objects...)
+	case a.hasSpace():
+		if _, err := a.openSpace(ctx); err != nil {
+			return nil, err
+		}
+		a.catalog = object.NewCatalog(nil)
+	default:
+		a.catalog = object.NewCatalog(nil)
+	}
+	return a.catalog, nil
+}
+
+// loadProject reads the file that -f names.
+func (a *app) loadProject() (*project.Project, error) {
+	if a.project == nil {
+		loaded, err := project.Load(a.projectFile, os.LookupEnv)
+		if err != nil {
+			return nil, err
+		}
+		a.project = loaded
+	}
+	return a.project, nil
+}
+
+// buildProject generates the project's objects. Afterwards a.catalog holds them too.
+func (a *app) buildProject(ctx context.Context) (generator.Result, error) {
+	p, err := a.loadProject()
+	if err != nil {
+		return generator.Result{}, err
+	}
+	catalog, err := a.openCatalog(ctx)
+	if err != nil {
+		return generator.Result{}, err
+	}
+	return p.Build(catalog)
+}

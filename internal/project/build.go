@@ -1,0 +1,54 @@
+package project
+
+import (
+	"dspgen/generator"
+	"dspgen/internal/object"
+	"dspgen/internal/problem"
+)
+
+// Build generates all that the project asks for. Each section sees what those before it made,
+// and the catalog holds it all afterwards.
+func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
+	env := generator.Env{Catalog: catalog, Project: p.Title(), Owner: p.Owner(), ReadFile: p.readFile}
+	sections := []func() (generator.Result, error){
+		p.handMade,
+	}
+	_ = env
+	var all generator.Result
+	var problems problem.List
+	for _, section := range sections {
+		result, err := section()
+		if err != nil && !problem.Is(err) {
+			return generator.Result{}, err
+		}
+		problems.Add(err)
+		catalog.Add(result.Definitions()...)
+		all.Add(result)
+	}
+	problems.Add(checkNamesDiffer(all.Objects))
+	return all, problems.Err()
+}
+
+func (p *Project) handMade() (generator.Result, error) {
+	if p.Objects == "" {
+		return generator.Result{}, nil
+	}
+	objects, err := object.Read(p.Path(p.Objects))
+	return generator.HandMade(objects, problem.Place(p.Path(p.Objects))), err
+}
+
+func checkNamesDiffer(objects []generator.Generated) error {
+	var problems problem.List
+	places := make(map[string]problem.Place, len(objects))
+	reported := map[[2]problem.Place]bool{}
+	for _, o := range objects {
+		first, taken := places[o.Name]
+		if !taken {
+			places[o.Name] = o.Place
+		} else if pair := [2]problem.Place{first, o.Place}; !reported[pair] {
+			reported[pair] = true
+			problems.Add(o.Place.Errorf("makes %s, and so does %s; names are unique in a space, so rename or remove one", o.Name, first))
+		}
+	}
+	return problems.Err()
+}
