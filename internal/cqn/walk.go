@@ -93,3 +93,15 @@ func (q *Query) SourceNames() []string {
 	}}.Walk(q)
 	return names
 }
+
+// Branches gives the SELECTs that yield the query's rows: itself, or each branch of its set operations, in order.
+func (q *Query) Branches() []*Select {
+	if q.Set == nil {
+		return []*Select{q.Select}
+	}
+	var branches []*Select
+	for _, arg := range q.Set.Args {
+		branches = append(branches, arg.Branches()...)
+	}
+	return branches
+}
