@@ -1,9 +1,16 @@
 package main
 
 import (
-	"errors"
-
+	"dspgen/internal/sandbox"
 	"dspgen/internal/space"
 )
 
-func (a *app) openSandbox() (space.Space, error) { return nil, errors.ErrUnsupported }
+// openSandbox opens the folder that --sandbox names. The space is a *sandbox.Sandbox.
+func (a *app) openSandbox() (space.Space, error) {
+	box, err := sandbox.Open(a.sandboxDir, sandbox.Options{})
+	if err != nil {
+		return nil, err
+	}
+	a.closeAtExit(box)
+	return box, nil
+}

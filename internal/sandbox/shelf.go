@@ -1,0 +1,182 @@
+package sandbox
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"dspgen/internal/object"
+	"dspgen/internal/problem"
+	"dspgen/internal/userfile"
+)
+
+// shelf holds the saved objects, and mirrors the folder where there is one.
+type shelf struct {
+	dir        string
+	objects    map[string]*saved
+	entities   map[string]*object.Entity
+	files      map[string]fs.FileInfo
+	undeployed map[string]failedDeployment
+}
+
+// saved is an object with what is looked up often.
+type saved struct {
+	object.Object
+	file     string
+	label    string
+	needs    []string
+	entities []*object.Entity
+}
+
+func newShelf(dir string) *shelf {
+	return &shelf{
+		dir: dir, objects: map[string]*saved{}, entities: map[string]*object.Entity{},
+		files: map[string]fs.FileInfo{}, undeployed: map[string]failedDeployment{},
+	}
+}
+
+func describe(o object.Object, file string) *saved {
+	item := &saved{Object: o, file: file, label: o.Label(), needs: o.Dependencies()}
+	if o.Type.RootKey() == "definitions" {
+		item.entities = o.Entities()
+	}
+	return item
+}
+
+func (sh *shelf) add(o object.Object, file string) {
+	sh.forget(o.Name)
+	item := describe(o, file)
+	sh.objects[o.Name] = item
+	for _, entity := range item.entities {
+		sh.entities[entity.Name] = entity
+	}
+}
+
+func (sh *shelf) forget(name string) {
+	if item := sh.objects[name]; item != nil {
+		for _, entity := range item.entities {
+			delete(sh.entities, entity.Name)
+		}
+		delete(sh.objects, name)
+	}
+}
+
+// owner is the object of that name, or the table X for X_Delta; nil where there is none.
+func (sh *shelf) owner(name string) *saved {
+	if entity := sh.entities[name]; entity != nil {
+		name = entity.Object
+	}
+	return sh.objects[name]
+}
+
+func unchanged(old, now fs.FileInfo) bool {
+	if old == nil || now == nil {
+		return old == now
+	}
+	return old.Size() == now.Size() && old.ModTime().Equal(now.ModTime()) && os.SameFile(old, now)
+}
+
+// check looks at one object's file, so that a call costs the same however many objects there are.
+func (sh *shelf) check(t object.Type, name string) error {
+	if sh.dir == "" {
+		return nil
+	}
+	file := object.File(sh.dir, t, name)
+	if item := sh.objects[name]; item != nil {
+		file = item.file
+	}
+	if now, _ := os.Stat(file); unchanged(sh.files[file], now) {
+		return nil
+	}
+	return sh.scan()
+}
+
+// scan reads the files that have changed since the last scan.
+func (sh *shelf) scan() error {
+	if sh.dir == "" {
+		return nil
+	}
+	var problems problem.List
+	var changed []string
+	present := map[string]fs.FileInfo{}
+	for _, t := range append(slices.Clone(object.Types), object.ReplicationFlow) {
+		folder := filepath.Join(sh.dir, string(t))
+		entries, err := os.ReadDir(folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return problem.Place(folder).Errorf("cannot be read: %w", errors.Unwrap(err))
+		}
+		for _, entry := range entries {
+			file := filepath.Join(folder, entry.Name())
+			info, err := os.Stat(file)
+			if err != nil || info.IsDir() || strings.HasPrefix(entry.Name(), ".") || !strings.EqualFold(filepath.Ext(file), ".json") {
+				continue
+			}
+			if present[file] = info; !unchanged(sh.files[file], info) {
+				changed = append(changed, file)
+			}
+		}
+	}
+	for name, item := range sh.objects {
+		if !unchanged(sh.files[item.file], present[item.file]) {
+			sh.forget(name)
+		}
+	}
+	for _, file := range changed {
+		if problems.Add(sh.readFile(file)) {
+			delete(present, file)
+		}
+	}
+	sh.files = present
+	return problems.Err()
+}
+
+func (sh *shelf) readFile(file string) error {
+	objects, err := object.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	if len(objects) > 1 {
+		return problem.Place(file).Errorf("holds %d objects, and a sandbox keeps one in each file; move it out of the folder, "+
+			"and bring it in with `dspgen push FILE --sandbox DIR --apply`", len(objects))
+	}
+	o := objects[0]
+	if other := sh.objects[o.Name]; other != nil {
+		return problem.Place(file).Errorf("defines %s, and so does %s; keep one of the two", o.Name, other.file)
+	}
+	sh.add(o, file)
+	return nil
+}
+
+func (sh *shelf) save(o object.Object) error {
+	if sh.dir == "" {
+		sh.add(o, "")
+		return nil
+	}
+	file := object.File(sh.dir, o.Type, o.Name)
+	if old := sh.objects[o.Name]; old != nil {
+		file = old.file
+	} else if _, err := os.Stat(file); err == nil {
+		return problem.Place(file).Errorf("holds another object than %s; rename the file or the object", o.Name)
+	}
+	if err := userfile.Write(file, o.Pretty()); err != nil {
+		return err
+	}
+	info, err := os.Stat(file)
+	sh.files[file] = info
+	sh.add(o, file)
+	return err
+}
+
+func (sh *shelf) remove(item *saved) error {
+	if sh.dir != "" {
+		if err := os.Remove(item.file); err != nil {
+			return err
+		}
+		delete(sh.files, item.file)
+	}
+	sh.forget(item.Name)
+	return nil
+}
