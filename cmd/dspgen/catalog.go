@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"time"
 
 	"dspgen/generator"
+	"dspgen/internal/deploy"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
 	"dspgen/internal/project"
@@ -14,7 +16,8 @@ import (
 
 // opened is what a command has connected to so far.
 type opened struct {
-	space space.Space
+	space     space.Space
+	inventory *deploy.Inventory
 }
 
 // spaceName is the space that the flag, the environment or the loaded project names; it may be empty.
@@ -31,17 +34,49 @@ func (a *app) hasSpace() bool { return a.sandboxDir != "" || a.spaceName() != ""
 
 // openSpace gives the sandbox or the tenant's space. Load the project first, as it may name the space.
 func (a *app) openSpace(ctx context.Context) (space.Space, error) {
+	var direct space.Space
 	var err error
 	switch {
 	case a.opened.space != nil:
+		return a.opened.space, nil
 	case a.sandboxDir != "":
-		a.opened.space, err = a.openSandbox()
+		direct, err = a.openSandbox()
 	case a.spaceName() != "":
-		a.opened.space, err = a.openTenant(ctx, a.spaceName())
+		direct, err = a.openTenant(ctx, a.spaceName())
 	default:
 		err = problem.New("no space is named; pass --space ID, set DSPGEN_SPACE, or rehearse with --sandbox DIR")
 	}
-	return a.opened.space, err
+	if err != nil {
+		return nil, err
+	}
+	a.opened.space = a.patient(direct)
+	return a.opened.space, nil
+}
+
+func (a *app) patient(direct space.Space) space.Space {
+	return space.Patient(direct, space.Patience{Retrying: func(cause error, after time.Duration) {
+		a.err.Status("")
+		a.log.Warn("trying again", "in", after.Round(time.Second), "cause", cause)
+	}})
+}
+
+// openInventory gives the command's one cache of the space, which generators and the plan share.
+func (a *app) openInventory(ctx context.Context) (*deploy.Inventory, error) {
+	if a.opened.inventory != nil {
+		return a.opened.inventory, nil
+	}
+	s, err := a.openSpace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.opened.inventory = deploy.NewInventory(ctx, s, a.jobs)
+	if a.sandboxDir == "" {
+		a.opened.inventory.OtherSpace = func(id string) (space.Space, error) {
+			other, err := a.openTenant(ctx, id)
+			return a.patient(other), err
+		}
+	}
+	return a.opened.inventory, nil
 }
 
 // openCatalog gives the definitions of --from, or else of the space. With neither it is empty.
@@ -55,10 +90,11 @@ func (a *app) openCatalog(ctx context.Context) (*object.Catalog, error) {
 		}
 		a.catalog = object.NewCatalog(nil, objects...)
 	case a.hasSpace():
-		if _, err := a.openSpace(ctx); err != nil {
+		inventory, err := a.openInventory(ctx)
+		if err != nil {
 			return nil, err
 		}
-		a.catalog = object.NewCatalog(nil)
+		a.catalog = object.NewCatalog(inventory)
 	default:
 		a.catalog = object.NewCatalog(nil)
 	}
