@@ -30,8 +30,14 @@ func (o Owner) mark(name string) string {
 }
 
 // Label is the business name of the owner's object: the text, cut to fit, then the mark.
-func (o Owner) Label(name, text string) string {
+func (o Owner) Label(name, text string) string { return o.NotedLabel(name, text, "") }
+
+// NotedLabel is Label with a note in brackets before the mark. The note is never cut, so it can be read back.
+func (o Owner) NotedLabel(name, text, note string) string {
 	mark := " " + o.mark(name)
+	if note != "" {
+		mark = " (" + note + ")" + mark
+	}
 	runes := []rune(Unmarked(text))
 	return strings.TrimSpace(strings.TrimSpace(string(runes[:min(len(runes), maxLabel-len(mark))])) + mark)
 }
