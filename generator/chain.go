@@ -31,10 +31,13 @@ func (c Chain) Generate() []Generated {
 	case len(c.After) == 0:
 		return []Generated{c.graph(c.Before, lanes)}
 	}
-	inner := Chain{Name: Name(object.TaskChain, c.Name, "LANES"), Label: "Lanes of " + c.Name, Owner: c.Owner, Place: c.Place}
+	inner := Chain{Name: LanesChain(c.Name), Label: "Lanes of " + c.Name, Owner: c.Owner, Place: c.Place}
 	sequence := slices.Concat(c.Before, []object.Task{object.TaskFor(object.TaskChain, inner.Name)}, c.After)
 	return []Generated{inner.graph(nil, lanes), c.graph(sequence, nil)}
 }
+
+// LanesChain names the chain that holds the lanes of a chain with steps after them.
+func LanesChain(chain string) string { return Name(object.TaskChain, chain, "LANES") }
 
 func (c Chain) graph(trunk []object.Task, lanes [][]object.Task) Generated {
 	nodes := []jsontext.Raw{templates.Fill("chain-start", nil)}
