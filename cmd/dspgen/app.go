@@ -9,15 +9,16 @@ import (
 	"github.com/charmbracelet/log"
 	"github.com/spf13/cobra"
 
+	"dspgen/dspcli"
 	"dspgen/internal/object"
 	"dspgen/internal/project"
 	"dspgen/internal/terminal"
 )
 
 const (
-	defaultJobs    = 8
+	defaultJobs    = dspcli.DefaultJobs
 	mostJobs       = 64
-	defaultTimeout = 3 * time.Minute
+	defaultTimeout = dspcli.DefaultTimeout
 )
 
 // app holds the flags that commands share. It opens what is costly only when a command asks, and once.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"dspgen/dspcli"
 	"dspgen/generator"
 	"dspgen/internal/deploy"
 	"dspgen/internal/object"
@@ -16,6 +17,7 @@ import (
 
 // opened is what a command has connected to so far.
 type opened struct {
+	client    *dspcli.Client
 	space     space.Space
 	inventory *deploy.Inventory
 }

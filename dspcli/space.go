@@ -1,0 +1,160 @@
+package dspcli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+	"github.com/tidwall/gjson"
+
+	"dspgen/internal/object"
+	"dspgen/internal/space"
+)
+
+const (
+	pageSize = 200
+	// defaultPageSize is what comes back should the CLI not know --top: it ignores unknown flags.
+	defaultPageSize = 25
+)
+
+// The CLI puts a name in a URL's path, where these would reach something else. No technical name has them.
+var unaddressable = regexp.MustCompile(`[/\\%$'\x00-\x1f]|^[.\s]*$|^-`)
+
+// tenantSpace is a space on the tenant.
+type tenantSpace struct {
+	client *Client
+	name   string
+}
+
+// do makes a call in this space.
+func (s tenantSpace) do(ctx context.Context, c call) (gjson.Result, error) {
+	c.options = append([]option{{"--space", s.name}}, c.options...)
+	for _, each := range c.options {
+		if each.flag != "--force" && unaddressable.MatchString(each.value) {
+			return gjson.Result{}, &space.Error{Kind: space.NotFound, Call: c.what, Reason: fmt.Sprintf("%q is not a technical name", each.value)}
+		}
+	}
+	return s.client.do(ctx, c)
+}
+
+func objectCall(verb string, t object.Type, name string) call {
+	return call{what: verb + " " + t.Noun() + " " + name, command: "objects " + string(t) + " " + verb, options: []option{{"--technical-name", name}}}
+}
+
+func (s tenantSpace) unexpected(c call, answer gjson.Result, wanted string) error {
+	got := "nothing"
+	if answer.Exists() {
+		got = fmt.Sprintf("%.200s", s.client.login.mask(answer.Raw))
+	}
+	return &space.Error{Call: c.what, Reason: "expected " + wanted + ", but the tenant answered " + got}
+}
+
+func (s tenantSpace) List(ctx context.Context, t object.Type) ([]space.Entry, error) {
+	c := call{what: "list the " + t.Noun() + "s of " + s.name, command: "objects " + string(t) + " list"}
+	var entries []space.Entry
+	seen := map[string]bool{}
+	for skip := 0; ; {
+		c.options = []option{{"--select", "technicalName,businessName,status"}, {"--top", strconv.Itoa(pageSize)}, {"--skip", strconv.Itoa(skip)}}
+		answer, err := s.do(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		var page []space.Entry
+		if !answer.IsArray() || json.Unmarshal([]byte(answer.Raw), &page) != nil || slices.ContainsFunc(page, func(e space.Entry) bool { return e.Name == "" }) {
+			return nil, s.unexpected(c, answer, "a list of objects")
+		}
+		known := len(entries)
+		for _, entry := range page {
+			if !seen[entry.Name] { // an object that is made meanwhile shifts the pages
+				seen[entry.Name], entries = true, append(entries, entry)
+			}
+		}
+		if len(page) < pageSize && len(page) != defaultPageSize {
+			return entries, nil
+		}
+		if skip += len(page); len(entries) == known {
+			return nil, s.unexpected(c, answer, "the next page")
+		}
+	}
+}
+
+func (s tenantSpace) Read(ctx context.Context, t object.Type, name string) (object.Object, error) {
+	c := objectCall("read", t, name)
+	answer, err := s.do(ctx, c)
+	if err != nil {
+		return object.Object{}, err
+	}
+	objects, _ := object.Parse([]byte(answer.Raw))
+	for _, o := range objects {
+		if o.Name == name && o.Type.RootKey() == t.RootKey() {
+			o.Type = t
+			return o, nil
+		}
+	}
+	return object.Object{}, s.unexpected(c, answer, "its definition")
+}
+
+func (s tenantSpace) Create(ctx context.Context, o object.Object) error {
+	c := objectCall("create", o.Type, o.Name)
+	c.options = nil // the name is in the file
+	return s.write(ctx, c, o)
+}
+
+func (s tenantSpace) Update(ctx context.Context, o object.Object) error {
+	return s.write(ctx, objectCall("update", o.Type, o.Name), o)
+}
+
+func (s tenantSpace) write(ctx context.Context, c call, o object.Object) error {
+	if number := roundedNumber(o.JSON); number != "" {
+		return &space.Error{Kind: space.Rejected, Call: c.what, Reason: "SAP's CLI would round the number " + number,
+			Advice: `write it in the definition as {"val": "` + number + `", "literal": "number"}`}
+	}
+	c.input = o.JSON
+	_, err := s.do(ctx, c)
+	return err
+}
+
+// roundedNumber gives the first number in the JSON whose value JavaScript cannot hold, or "".
+func roundedNumber(text []byte) string {
+	const exactDigits = 15
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '0' <= text[i] && text[i] <= '9':
+			start := i
+			for i < len(text) && strings.IndexByte("0123456789.eE+-", text[i]) >= 0 {
+				i++
+			}
+			if number := string(text[start:i]); len(number) > exactDigits && !survives(number) {
+				return number
+			}
+		}
+	}
+	return ""
+}
+
+func survives(number string) bool {
+	near, err := strconv.ParseFloat(number, 64)
+	if err != nil || near == 0 { // also keeps a huge exponent from being multiplied out
+		return err == nil && strings.Trim(number, "0.") == ""
+	}
+	exact, err := decimal.NewFromString(number)
+	return err == nil && exact.Equal(decimal.NewFromFloat(near))
+}
+
+func (s tenantSpace) Delete(ctx context.Context, t object.Type, name string) error {
+	c := objectCall("delete", t, name)
+	c.options = append(c.options, option{flag: "--force"})
+	_, err := s.do(ctx, c)
+	return err
+}
