@@ -46,7 +46,7 @@ func (r *resolver) param(n *Node) {
 	names := FieldNames(r.Params)
 	found := matchName(names, n.Text)
 	if len(found) != 1 {
-		n.Type = textType(maxTextLength)
+		n.Type = textType(MaxTextLength)
 		r.refuse(n.Offset, "the parameter :%s is not declared%s", n.Text, cmp.Or(problem.DidYouMean(n.Text, names), "; add it under parameters"))
 		return
 	}

@@ -15,9 +15,8 @@ const (
 	Clashes
 )
 
-// The longest text and binary value outside a large object, and the digits of a decimal without a precision.
+// The length of a large object, and the digits of a decimal without a precision.
 const (
-	longestText    = 5000
 	unlimited      = 1 << 31
 	floatingDigits = 34
 )
@@ -118,7 +117,7 @@ func (t Type) longest() int {
 	}
 	if !t.Family().isNumeric() {
 		if t.Length == 0 {
-			return longestText
+			return MaxTextLength
 		}
 		return t.Length
 	}

@@ -64,7 +64,7 @@ var functions = sync.OnceValue(func() map[string]Function {
 	add(aggregate, likeFirst, mayBeNull, "MIN MAX FIRST_VALUE LAST_VALUE NTH_VALUE")
 	add(aggregate, fractionType, mayBeNull, "AVG MEDIAN STDDEV STDDEV_POP STDDEV_SAMP VAR VAR_POP VAR_SAMP")
 	add(aggregate, always(doubleType), mayBeNull, "CORR CORR_SPEARMAN")
-	add(aggregate, always(textType(maxTextLength)), mayBeNull, "STRING_AGG")
+	add(aggregate, always(textType(MaxTextLength)), mayBeNull, "STRING_AGG")
 	add(window, always(bigintType), neverNull, "ROW_NUMBER RANK DENSE_RANK NTILE")
 	add(window, always(doubleType), neverNull, "CUME_DIST PERCENT_RANK")
 	add(window, commonOf(func(i, _ int) bool { return i != 1 }), mayBeNull, "LAG LEAD")
@@ -77,7 +77,7 @@ var functions = sync.OnceValue(func() map[string]Function {
 	add(clock, always(timestampType), neverNull, "CURRENT_TIMESTAMP CURRENT_UTCTIMESTAMP")
 	add(clock, always(textType(256)), neverNull, "CURRENT_USER SESSION_USER CURRENT_SCHEMA")
 	add(Function{Volatile: true}, always(timestampType), neverNull, "NOW")
-	add(Function{Volatile: true}, always(textType(maxTextLength)), mayBeNull, "SESSION_CONTEXT")
+	add(Function{Volatile: true}, always(textType(MaxTextLength)), mayBeNull, "SESSION_CONTEXT")
 	add(Function{Volatile: true, Random: true}, always(doubleType), neverNull, "RAND RAND_SECURE")
 	add(Function{Volatile: true, Random: true, Bare: true}, always(binaryType(16)), neverNull, "SYSUUID")
 	add(Function{Volatile: true, Random: true}, always(binaryType(16)), neverNull, "NEWUID")
@@ -122,20 +122,20 @@ var functions = sync.OnceValue(func() map[string]Function {
 	scalar(always(textType(8)), "TO_DATS ISOWEEK")
 	scalar(always(textType(9)), "DAYNAME MONTHNAME")
 	scalar(hexType, "BINTOHEX")
-	scalar(always(textType(maxTextLength)), "BINTOSTR ESCAPE_DOUBLE_QUOTES ESCAPE_SINGLE_QUOTES")
+	scalar(always(textType(MaxTextLength)), "BINTOSTR ESCAPE_DOUBLE_QUOTES ESCAPE_SINGLE_QUOTES")
 	scalar(always(Type{Name: "cds.LargeString"}), "TO_CLOB TO_NCLOB")
 	scalar(always(Type{Name: "cds.LargeBinary"}), "TO_BLOB")
-	scalar(always(binaryType(maxBinaryLength)), "TO_BINARY TO_VARBINARY HEXTOBIN STRTOBIN")
+	scalar(always(binaryType(MaxBinaryLength)), "TO_BINARY TO_VARBINARY HEXTOBIN STRTOBIN")
 	scalar(always(binaryType(32)), "HASH_SHA256")
 	scalar(always(binaryType(16)), "HASH_MD5")
-	withKeywords(always(textType(maxTextLength)), mayBeNull, "REPLACE_REGEXPR SUBSTR_REGEXPR SUBSTRING_REGEXPR", "flag in with from occurrence all group")
+	withKeywords(always(textType(MaxTextLength)), mayBeNull, "REPLACE_REGEXPR SUBSTR_REGEXPR SUBSTRING_REGEXPR", "flag in with from occurrence all group")
 	withKeywords(always(integerType), mayBeNull, "LOCATE_REGEXPR OCCURRENCES_REGEXPR", "start after flag in from occurrence group")
 
 	add(Function{}, commonOfAll, nullIfAllAre, "COALESCE IFNULL")
 	add(Function{}, likeFirst, mayBeNull, "NULLIF")
 	add(Function{}, commonOf(func(i, n int) bool { return i > 0 && (i%2 == 0 || i == n-1) }), mayBeNull, "MAP")
 	add(Function{}, always(decimalFloatType), mayBeNull, "CONVERT_CURRENCY CONVERT_UNIT")
-	add(Function{}, always(textType(maxTextLength)), mayBeNull, "XMLEXTRACT XMLEXTRACTVALUE JSON_VALUE")
+	add(Function{}, always(textType(MaxTextLength)), mayBeNull, "XMLEXTRACT XMLEXTRACTVALUE JSON_VALUE")
 	return table
 })
 
@@ -177,7 +177,7 @@ func sumType(args []*Node) Type {
 	case t.Family() == FamilyInteger:
 		return bigintType
 	case t.Precision > 0:
-		return decimalType(maxPrecision, t.Scale)
+		return decimalType(MaxPrecision, t.Scale)
 	}
 	return fractionType(args)
 }
@@ -203,7 +203,7 @@ func quotientOfArgs(args []*Node) Type {
 func roundType(args []*Node) Type {
 	t := likeFirst(args)
 	if t.Precision > 0 {
-		t.Precision = min(t.Precision+1, maxPrecision)
+		t.Precision = min(t.Precision+1, MaxPrecision)
 	}
 	return t
 }
@@ -241,7 +241,7 @@ func toTextType(args []*Node) Type {
 		return textType(max(100, t.Length, 3*argType(args, 1).Length))
 	}
 	if t.Name == "" {
-		return textType(maxTextLength)
+		return textType(MaxTextLength)
 	}
 	return t
 }
@@ -260,7 +260,7 @@ func paddedType(args []*Node) Type {
 	if size, known := argSize(args, 1); known {
 		return textType(size)
 	}
-	return textType(maxTextLength)
+	return textType(MaxTextLength)
 }
 
 func replaceType(args []*Node) Type {
@@ -271,12 +271,12 @@ func replaceType(args []*Node) Type {
 	if grows := argType(args, 2).asText().Length; grows > 0 {
 		return textType(t.Length * grows)
 	}
-	return textType(maxTextLength)
+	return textType(MaxTextLength)
 }
 
 func hexType(args []*Node) Type {
 	if t := likeFirst(args); t.Family() == FamilyBinary && t.Length > 0 {
 		return textType(2 * t.Length)
 	}
-	return textType(maxTextLength)
+	return textType(MaxTextLength)
 }

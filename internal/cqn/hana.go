@@ -76,8 +76,7 @@ func (p *printer) selectOf(s *Select) {
 			p.write(",")
 			p.line("  ")
 		}
-		p.operand(column.Expr)
-		p.alias(column.As)
+		p.column(column)
 	}
 	p.line("FROM ")
 	p.source(s.From)
@@ -88,6 +87,26 @@ func (p *printer) selectOf(s *Select) {
 	}
 	p.clause("HAVING ", s.Having)
 	p.orderAndLimit(s.OrderBy, s.Limit)
+}
+
+func (p *printer) column(column Column) {
+	switch e := column.Expr; {
+	case e.IsWord("*"):
+		for _, source := range e.Path {
+			p.write(QuoteName(source), ".")
+		}
+		p.write("*")
+		if len(e.Items) > 0 {
+			p.write(" EXCLUDE (")
+			p.operands(e.Items)
+			p.write(")")
+		}
+	case e.Kind == KindGroup && e.Cast == nil && len(e.Items) == 1 && e.Items[0].Cast != nil: // as ColumnOf makes it
+		p.expr(e.Items[0])
+	default:
+		p.operand(e)
+	}
+	p.alias(column.As)
 }
 
 func (p *printer) alias(name string) {
@@ -185,13 +204,18 @@ func (p *printer) named(args []NamedArg, separator string) {
 	p.write(")")
 }
 
+// IsPlainName reports whether a name is of ASCII letters, digits and _ alone, and starts with no digit.
+func IsPlainName(name string) bool {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+	return name != "" && strings.Trim(name, letters+"0123456789") == "" && strings.Contains(letters, name[:1])
+}
+
 // Parameter names are written bare, as the editor does, wherever that is safe.
 func plainOrQuoted(name string) string {
-	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
-	if name == "" || strings.Trim(name, letters+"0123456789") != "" || !strings.Contains(letters, name[:1]) {
-		return QuoteName(name)
+	if IsPlainName(name) {
+		return name
 	}
-	return name
+	return QuoteName(name)
 }
 
 func (p *printer) tokens(tokens []Expr) {

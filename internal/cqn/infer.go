@@ -1,17 +1,17 @@
 package cqn
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 )
 
+// The largest sizes of Datasphere's types.
 const (
-	maxTextLength   = 5000
-	maxBinaryLength = 4000
-	maxPrecision    = 38
+	MaxTextLength   = 5000
+	MaxBinaryLength = 4000
+	MaxPrecision    = 38
 )
 
 var (
@@ -26,14 +26,14 @@ var (
 )
 
 func textType(length int) Type {
-	return Type{Name: "cds.String", Length: min(max(length, 1), maxTextLength)}
+	return Type{Name: "cds.String", Length: min(max(length, 1), MaxTextLength)}
 }
 
 func binaryType(length int) Type { return Type{Name: "cds.Binary", Length: max(length, 1)} }
 
 // decimalType gives a floating decimal where the digits do not fit a fixed one.
 func decimalType(precision, scale int) Type {
-	if precision > maxPrecision {
+	if precision > MaxPrecision {
 		return decimalFloatType
 	}
 	return Type{Name: "cds.Decimal", Precision: max(precision, scale, 1), Scale: scale}
@@ -41,48 +41,23 @@ func decimalType(precision, scale int) Type {
 
 // fixedDigits gives the digits before and after the point of an integer or a fixed decimal.
 func (t Type) fixedDigits() (whole, scale int, fixed bool) {
-	switch t.Name {
-	case "cds.hana.TINYINT":
-		return 3, 0, true
-	case "cds.hana.SMALLINT":
-		return 5, 0, true
-	case "cds.Integer":
-		return 10, 0, true
-	case "cds.Integer64":
-		return 19, 0, true
-	}
-	return t.Precision - t.Scale, t.Scale, t.Precision > 0
+	digits := t.digits()
+	return digits.whole, digits.fraction, digits.floating == 0
 }
 
-func (t Type) isNumber() bool {
-	family := t.Family()
-	return family == FamilyInteger || family == FamilyDecimal || family == FamilyFloat
-}
+func (t Type) isNumber() bool { return t.Family().isNumeric() }
 
 // asText is the text type that holds every value of the type.
 func (t Type) asText() Type {
-	whole, scale, fixed := t.fixedDigits()
-	switch family := t.Family(); {
+	switch {
 	case t.Name == "" || t.Name == "cds.LargeString":
 		return t
-	case t.Name == "cds.UUID":
-		return textType(36)
-	case family == FamilyText:
-		return textType(cmp.Or(t.Length, maxTextLength))
-	case fixed && scale == 0:
-		return textType(len("-") + whole)
-	case fixed:
-		return textType(len("-.") + max(whole, 1) + scale)
-	case family == FamilyDate:
-		return textType(len("2024-12-31"))
-	case family == FamilyTime:
-		return textType(len("23:59:59"))
-	case family == FamilyTimestamp:
-		return textType(len("2024-12-31 23:59:59.999999999"))
-	case family == FamilyBinary:
-		return textType(2 * cmp.Or(t.Length, maxTextLength))
+	case t.Name == "cds.Timestamp": // HANA pads the fraction to nine digits
+		return textType(t.longest() + len("00"))
+	case t.Family() == FamilyBinary:
+		return textType(2 * min(t.longest(), MaxTextLength))
 	}
-	return textType(100)
+	return textType(min(t.longest(), MaxTextLength))
 }
 
 // CommonType is the type that values of both types take side by side, as in CASE or UNION.
@@ -201,7 +176,7 @@ func arithmeticType(operator string, left, right *Node) Type {
 	case operator == "*":
 		return decimalType(wholeA+scaleA+wholeB+scaleB, scaleA+scaleB)
 	case common.Precision > 0:
-		return decimalType(min(common.Precision+1, maxPrecision), common.Scale)
+		return decimalType(min(common.Precision+1, MaxPrecision), common.Scale)
 	}
 	return decimalFloatType
 }

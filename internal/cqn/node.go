@@ -144,6 +144,9 @@ func (n *Node) IsAggregate() bool {
 	return n.Op == OpCall && n.Window == nil && LookupFunction(n.Text).Aggregate
 }
 
+// IsCondition reports whether the node is a predicate, or conditions joined by AND, OR or NOT.
+func (n *Node) IsCondition() bool { return n.Op >= OpCompare && n.Op <= OpExists }
+
 // IsWindow reports whether the node is a call with OVER.
 func (n *Node) IsWindow() bool { return n.Window != nil }
 

@@ -35,7 +35,8 @@ type Set struct {
 	Limit   *Limit
 }
 
-// Column is one entry of a select list. The word "*" stands for all columns.
+// Column is one entry of a select list. The word "*" stands for all columns. Until Resolve expands it,
+// a parsed one may have the alias of one source as its Path, and the columns of EXCLUDE as its Items.
 type Column struct {
 	Expr Expr
 	As   string
@@ -183,6 +184,28 @@ func List(items ...Expr) Expr {
 		return Group(items...)
 	}
 	return Expr{Kind: KindList, Items: items}
+}
+
+// Operand makes one token of an expression: itself where it is one already, else a group.
+func Operand(tokens []Expr) Expr {
+	if len(tokens) == 1 {
+		return tokens[0]
+	}
+	group := Group(tokens...)
+	if len(tokens) > 0 {
+		group.Offset = tokens[0].Offset
+	}
+	return group
+}
+
+// ColumnOf makes an entry of a select list. A cast on the entry itself would declare a type
+// and convert nothing, so it goes into a group.
+func ColumnOf(tokens []Expr, alias string) Column {
+	e := Operand(tokens)
+	if e.Cast != nil {
+		e = Expr{Kind: KindGroup, Items: []Expr{e}, Offset: e.Offset}
+	}
+	return Column{Expr: e, As: alias}
 }
 
 // IsWord reports whether the token is that keyword or operator.
