@@ -35,6 +35,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	// Moving objects.
 
 	// Checking.
+	root.AddCommand(newLintCommand(a))
 
 	// Looking around.
 

@@ -16,6 +16,9 @@ import (
 // MaxDepth is the deepest nesting of JSON that is read.
 const MaxDepth = 1500
 
+// ErrNoObjects is in the error for valid JSON that is no export.
+var ErrNoObjects = errors.New("holds no table, view, flow or task chain")
+
 // Root keys that hold more about a table or view, by its name.
 var companionKeys = []string{"editorSettings", "businessLayerDefinitions", "sharing"}
 
@@ -39,7 +42,7 @@ func Parse(data []byte) ([]Object, error) {
 		}
 	}
 	if len(objects) == 0 {
-		return nil, problem.New("holds no table, view, flow or task chain; give a CSN/JSON export from Datasphere")
+		return nil, problem.New("%w; give a CSN/JSON export from Datasphere", ErrNoObjects)
 	}
 	return objects, nil
 }

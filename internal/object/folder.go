@@ -42,7 +42,7 @@ func File(dir string, t Type, name string) string {
 
 // Read reads an export file, or every .json file below a folder. Hidden files and folders are passed over.
 func Read(path string) ([]Object, error) {
-	files, err := jsonFiles(path)
+	files, err := Files(path)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,8 @@ func ReadFile(file string) ([]Object, error) {
 	return objects, problem.At(problem.Place(file), err)
 }
 
-func jsonFiles(path string) ([]string, error) {
+// Files lists the .json files that Read reads.
+func Files(path string) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, nil //nolint:nilerr // reading it words the failure
 	}
