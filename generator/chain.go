@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"cmp"
 	"slices"
 
 	"dspgen/internal/jsontext"
@@ -12,8 +13,10 @@ import (
 // Chain plans a task chain: Before in sequence, then the Lanes side by side, then After in sequence.
 // A task starts only once the one before it has completed.
 type Chain struct {
-	Name   string
-	Label  string
+	Name  string
+	Label string
+	// Note is kept whole at the end of the label, for a later plan to read.
+	Note   string
 	Owner  Owner
 	Place  problem.Place
 	Before []object.Task
@@ -69,7 +72,7 @@ func (c Chain) graph(trunk []object.Task, lanes [][]object.Task) Generated {
 	}
 	asIs := func(raw jsontext.Raw) jsontext.Raw { return raw }
 	file := templates.Fill("task-chain", templates.Slots{
-		"name": jsontext.String(c.Name), "label": labelJSON(c.Owner, c.Name, c.Label),
+		"name": jsontext.String(c.Name), "label": jsontext.String(c.Owner.NotedLabel(c.Name, cmp.Or(c.Label, c.Name), c.Note)),
 		"nodes": jsontext.Array(nodes, asIs), "links": jsontext.Array(links, asIs),
 	})
 	return Generated{Object: object.Object{Type: object.TaskChain, Name: c.Name, JSON: file}, Owner: c.Owner, Place: c.Place, Detail: detail}

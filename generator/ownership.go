@@ -49,3 +49,6 @@ func (o Owner) Owns(name, label string) bool {
 
 // Unmarked is a business name without its mark.
 func Unmarked(label string) string { return anyMark.ReplaceAllString(label, "") }
+
+// MarkOf is the mark at the end of a business name, whoever its owner is, or "".
+func MarkOf(label string) string { return strings.TrimSpace(anyMark.FindString(label)) }

@@ -29,6 +29,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	// Splitting a flow.
 
 	// Projects.
+	root.AddCommand(newPlanCommand(a), newApplyCommand(a), newGenerateCommand(a), newDestroyCommand(a))
 
 	// Running.
 

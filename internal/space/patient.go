@@ -200,9 +200,7 @@ func (p *patient) RunChain(ctx context.Context, chain string) (LogID, error) {
 
 // A retry keeps its log, so it shows as a change to the newest one.
 func (p *patient) RetryChain(ctx context.Context, chain string) (LogID, error) {
-	return p.start(ctx, chain, p.inner.RetryChain, func(before, now Log) bool {
-		return now.ID != before.ID || now.Status != before.Status || !now.End.Equal(before.End)
-	})
+	return p.start(ctx, chain, p.inner.RetryChain, func(before, now Log) bool { return now.ChangedSince(before) })
 }
 
 func (p *patient) start(ctx context.Context, chain string, call func(context.Context, string) (LogID, error), started func(before, now Log) bool) (LogID, error) {

@@ -62,6 +62,11 @@ type Log struct {
 	Messages []Message `json:"messages,omitempty"`
 }
 
+// ChangedSince reports whether a run has started, been retried or ended since the newest log was the other.
+func (l Log) ChangedSince(other Log) bool {
+	return l.ID != other.ID || l.Status != other.Status || !l.End.Equal(other.End)
+}
+
 // Message is a line of a log.
 type Message struct {
 	Severity string `json:"severity"`
