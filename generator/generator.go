@@ -20,6 +20,8 @@ type Env struct {
 	ReadFile func(path string) ([]byte, error)
 	// Filled is shared by the sections of a project, so that none empties a table that another fills.
 	Filled Filled
+	// Partitioned gives the chain of each flow that the project partitions, in whichever section.
+	Partitioned map[string]string
 }
 
 // Generated is an object that is wanted in the space.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dspgen/internal/object"
+	"dspgen/internal/problem"
 )
 
 // The longest technical names that Datasphere takes.
@@ -29,6 +30,14 @@ func MaxName(t object.Type) int {
 // IsLegalName reports whether Datasphere takes the name for a new object of the type.
 func IsLegalName(t object.Type, name string) bool {
 	return name != "" && len(name) <= MaxName(t) && !illegalInName.MatchString(name)
+}
+
+// CheckName words the problem with a name that the user gave a new object, if it has one.
+func CheckName(t object.Type, name string) error {
+	if IsLegalName(t, name) {
+		return nil
+	}
+	return problem.New("%.110q cannot be the name of a %s; use at most %d letters, digits and _, as in %s", name, t.Noun(), MaxName(t), Name(t, name, ""))
 }
 
 // Name makes the technical name of every generated object: <stem>_<suffix>, with illegal characters replaced.

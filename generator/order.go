@@ -17,6 +17,36 @@ type Step struct {
 	Writes []string
 }
 
+// AddTablesOf adds what a flow, a chain or the persisting of a view reads and fills.
+func (step *Step) AddTablesOf(catalog *object.Catalog, name string) error {
+	return step.addTables(catalog, name, map[string]bool{})
+}
+
+func (step *Step) addTables(catalog *object.Catalog, name string, seen map[string]bool) error {
+	o, found, err := catalog.Find(name)
+	if !found || seen[name] {
+		return err
+	}
+	seen[name] = true
+	switch uses := o.Dependencies(); o.Type {
+	case object.TaskChain:
+		for _, task := range uses {
+			if err := step.addTables(catalog, task, seen); err != nil {
+				return err
+			}
+		}
+	case object.TransformationFlow, object.DataFlow:
+		// A flow's dependencies end with its target.
+		if last := len(uses) - 1; last >= 0 {
+			step.Reads, step.Writes = append(step.Reads, uses[:last]...), append(step.Writes, uses[last])
+		}
+	case object.View:
+		step.Reads = append(step.Reads, name)
+	default:
+	}
+	return nil
+}
+
 // Order gives the positions of the steps so that each comes after those that fill what it reads, also through
 // views, and otherwise as given. A step may read its own target. Cycles are problems, and the order is still
 // complete, so that the caller can go on to find more. It loads all that the steps name into the catalog.

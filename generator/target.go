@@ -2,6 +2,7 @@ package generator
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -57,6 +58,16 @@ type Fill struct {
 	load    *Load
 }
 
+// KeysError and DeltaError are in those problems of Add that are about the load's keys, or its being a delta load.
+type (
+	KeysError  struct{ error }
+	DeltaError struct{ error }
+)
+
+func keysProblem(format string, args ...any) error {
+	return problem.New("%w", KeysError{fmt.Errorf(format, args...)})
+}
+
 // Filled records, for the sections that follow, each table that a project's flows fill.
 type Filled map[string]filler
 
@@ -102,6 +113,12 @@ func (t *Targets) Add(load Load) (Fill, error) {
 	}
 	table.loads = append(table.loads, &load)
 	return Fill{t, table, &load}, nil
+}
+
+// Check reports what is wrong with filling the table from any source.
+func (t *Targets) Check(table string) error {
+	_, err := t.find(&Load{Table: table, Flow: "another flow"})
+	return err
 }
 
 // Tables gives the tables that are ours, each once.
@@ -157,8 +174,10 @@ func (t *Targets) checkNewName(name string) error {
 	}
 	if !IsLegalName(object.LocalTable, name) {
 		names, err := t.env.Catalog.Names(object.LocalTable)
-		advice := cmp.Or(problem.DidYouMean(name, names), "; use at most 100 letters, digits and _")
-		return cmp.Or(err, problem.New("%q cannot be the name of a table%s", name, advice))
+		if advice := problem.DidYouMean(name, names); advice != "" {
+			return problem.New("%q cannot be the name of a table%s", name, advice)
+		}
+		return cmp.Or(err, CheckName(object.LocalTable, name))
 	}
 	if stem, found := strings.CutSuffix(name, object.DeltaSuffix); found {
 		return problem.New("%q was not found, and delta capture reserves such names; write %s", name, stem)
@@ -202,6 +221,10 @@ func (f Fill) Mappings() (mappings []object.Mapping, left []string) {
 	index := IndexColumns(f.target.entity.Columns)
 	for _, column := range f.load.Columns {
 		i, found := index.Find(column.Name)
+		if changes := f.target.entity.Changes; !found && changes != nil {
+			i = slices.IndexFunc(f.target.entity.Columns, func(c cqn.Field) bool { return changes.Standard(c.Name) == column.Name })
+			found = i >= 0
+		}
 		if !found {
 			left = append(left, column.Name)
 			continue

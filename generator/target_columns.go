@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func keyedColumns(load Load, table *target) ([]cqn.Field, error) {
 		if i, found := index.Find(key); found {
 			columns[i].Key = true
 		} else {
-			problems.Add(index.Unknown(key, table.name))
+			problems.Add(keysProblem("%w", index.Unknown(key, table.name)))
 		}
 	}
 	return columns, problems.Err()
@@ -88,15 +89,15 @@ func (t *target) admit(load Load, columns []cqn.Field) error {
 	chosen := len(load.Keys) > 0
 	switch {
 	case load.Delta && t.fresh == nil && !t.entity.CapturesDelta():
-		return problem.New("%s has no delta capture, which a delta load needs and a deployed table cannot get; load it in full, or name a new table", t.name)
+		return problem.New("%w", DeltaError{fmt.Errorf("%s has no delta capture, which a delta load needs and a deployed table cannot get; load it in full, or name a new table", t.name)})
 	case chosen && (!within || len(wanted) != len(have)), t.ours && len(have) > 0 && !within:
 		advice := "dspgen never changes a key, so name the table's keys, or a new table"
 		if t.fresh != nil {
 			advice = "name the same keys for each flow that fills it"
 		}
-		return problem.New("%s has the keys (%s), and %s needs (%s); %s", t.name, strings.Join(have, ", "), load.Flow, strings.Join(wanted, ", "), advice)
+		return keysProblem("%s has the keys (%s), and %s needs (%s); %s", t.name, strings.Join(have, ", "), load.Flow, strings.Join(wanted, ", "), advice)
 	case load.Delta && len(have) == 0:
-		return problem.New("a delta load needs keys, and %s would have none; name its keys", t.name)
+		return keysProblem("a delta load needs keys, and %s would have none; name its keys", t.name)
 	}
 	return nil
 }

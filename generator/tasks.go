@@ -24,3 +24,11 @@ func Tasks(catalog *object.Catalog, names []string) ([]object.Task, error) {
 	}
 	return tasks, problems.Err()
 }
+
+// Runs gives the task that stands for this one in a chain: for a flow that the project partitions, that is its chain.
+func (env Env) Runs(task object.Task) object.Task {
+	if chain, found := env.Partitioned[task.Object]; found && task.Type() == object.TransformationFlow {
+		return object.TaskFor(object.TaskChain, chain)
+	}
+	return task
+}

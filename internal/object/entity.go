@@ -44,6 +44,18 @@ type Entity struct {
 // ChangeColumns names the two columns that delta capture adds.
 type ChangeColumns struct{ Type, Date string }
 
+// Standard gives the default name for either of the two columns, and any other name as it is. c may be nil.
+func (c *ChangeColumns) Standard(name string) string {
+	switch {
+	case c == nil:
+	case name == c.Type:
+		return ChangeType
+	case name == c.Date:
+		return ChangeDate
+	}
+	return name
+}
+
 // Parameter is an input parameter of a view or flow.
 type Parameter struct {
 	Name    string

@@ -31,7 +31,7 @@ func Outermost(wanted generator.Result, catalog *object.Catalog) ([]string, erro
 		return []string{steps[0].Name}, nil
 	}
 	for i := range steps {
-		if err := addTables(&steps[i], steps[i].Name, catalog, map[string]bool{}); err != nil {
+		if err := steps[i].AddTablesOf(catalog, steps[i].Name); err != nil {
 			return nil, err
 		}
 	}
@@ -41,31 +41,6 @@ func Outermost(wanted generator.Result, catalog *object.Catalog) ([]string, erro
 		names[i] = steps[position].Name
 	}
 	return names, err
-}
-
-func addTables(step *generator.Step, name string, catalog *object.Catalog, seen map[string]bool) error {
-	o, found, err := catalog.Find(name)
-	if !found || seen[name] {
-		return err
-	}
-	seen[name] = true
-	switch uses := o.Dependencies(); o.Type {
-	case object.TaskChain:
-		for _, task := range uses {
-			if err := addTables(step, task, catalog, seen); err != nil {
-				return err
-			}
-		}
-	case object.TransformationFlow, object.DataFlow:
-		// A flow's dependencies end with its target.
-		if last := len(uses) - 1; last >= 0 {
-			step.Reads, step.Writes = append(step.Reads, uses[:last]...), append(step.Writes, uses[last])
-		}
-	case object.View:
-		step.Reads = append(step.Reads, name)
-	default:
-	}
-	return nil
 }
 
 // RunAll runs the chains one after the other. A later one may need an earlier one's rows, so a failure ends it.
