@@ -2,6 +2,8 @@ package project
 
 import (
 	"dspgen/generator"
+	"dspgen/generator/chains"
+	"dspgen/generator/views"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
 )
@@ -10,10 +12,13 @@ import (
 // and the catalog holds it all afterwards.
 func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 	env := generator.Env{Catalog: catalog, Project: p.Title(), Owner: p.Owner(), ReadFile: p.readFile}
+	env.Filled, env.Partitioned = generator.Filled{}, map[string]string{}
 	sections := []func() (generator.Result, error){
 		p.handMade,
+		func() (generator.Result, error) { return views.Generate(env, p.Views) },
+
+		func() (generator.Result, error) { return chains.Generate(env, p.Chains) },
 	}
-	_ = env
 	var all generator.Result
 	var problems problem.List
 	for _, section := range sections {
@@ -23,6 +28,9 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 		}
 		problems.Add(err)
 		catalog.Add(result.Definitions()...)
+		for _, split := range result.Splits {
+			env.Partitioned[split.Flow.Object.Name] = split.Chain.Name
+		}
 		all.Add(result)
 	}
 	problems.Add(checkNamesDiffer(all.Objects))

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"dspgen/generator"
+	"dspgen/generator/chains"
+	"dspgen/generator/views"
 	"dspgen/internal/problem"
 	"dspgen/internal/userfile"
 )
@@ -24,6 +26,10 @@ type Project struct {
 	Space    string            `json:"space,omitempty" jsonschema_description:"The space to deploy to, unless --space or DSPGEN_SPACE names one."`
 	Objects  string            `json:"objects,omitempty" jsonschema_description:"A folder or export of hand-made objects, deployed in the same plan."`
 	MapSpace map[string]string `json:"map_space,omitempty" jsonschema_description:"Renames the spaces that sources are shared from, as in DEV: PROD."`
+
+	Views []views.Spec `json:"views,omitempty" jsonschema_description:"SQL views over remote tables."`
+
+	Chains []chains.Spec `json:"chains,omitempty" jsonschema_description:"Task chains of flows, data flows, views to persist and other chains."`
 
 	path string
 }
