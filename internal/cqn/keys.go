@@ -178,3 +178,27 @@ func (in *Input) findsOneRow(side *Input, key []inputColumn) bool {
 	})
 	return !slices.ContainsFunc(key, func(column inputColumn) bool { return !equated[column] })
 }
+
+// RowKey gives source columns that tell the rows of a SELECT's FROM apart, or none where that cannot be shown.
+func (r *Resolved) RowKey() []*Node {
+	var key []*Node
+	for _, column := range r.From.key() {
+		key = append(key, column.input.Column(column.input.Fields[column.index].Name, true))
+	}
+	return key
+}
+
+// Column is a reference to a column of the input, with its alias where qualified is set. It is nil where the input has no such column.
+func (in *Input) Column(name string, qualified bool) *Node {
+	node := &Node{Op: OpColumn, Token: new(in.ref(name, qualified))}
+	binding := Binding{Input: in, Name: name, Index: slices.IndexFunc(in.Fields, func(field Field) bool { return field.Name == name })}
+	switch {
+	case binding.Index >= 0:
+		node.bind(binding)
+	case in.Open:
+		node.Binding = &binding
+	default:
+		return nil
+	}
+	return node
+}

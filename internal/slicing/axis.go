@@ -68,6 +68,9 @@ func (s *splitter) axis(name string) (*axis, error) {
 	return a, nil
 }
 
+// CanSlice reports whether HANA can compare values of the type.
+func CanSlice(t cqn.Type) bool { return modeOf(t) != "" }
+
 func modeOf(t cqn.Type) mode {
 	if t.Name == "cds.LargeString" || t.Name == "cds.LargeBinary" {
 		return ""
