@@ -39,8 +39,10 @@ func (d *deployment) addApplyFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&d.apply, "apply", false, "carry out the plan")
 }
 
-func (d *deployment) addOutFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.out, "out", "", "write the objects to this `DIR`")
+func (d *deployment) addOutFlag(cmd *cobra.Command) { addOutFlag(cmd, &d.out) }
+
+func addOutFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "out", "", "write the objects to this `DIR`")
 	_ = cmd.MarkFlagDirname("out")
 }
 

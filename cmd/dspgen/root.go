@@ -34,6 +34,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	// Running.
 
 	// Moving objects.
+	root.AddCommand(newPullCommand(a), newPushCommand(a))
 
 	// Checking.
 	root.AddCommand(newLintCommand(a))

@@ -56,9 +56,6 @@ func (p *planner) compare(change *Change) (refusals problem.List, err error) {
 	if number, rounded := compare.RoundedNumber(wanted.Object); rounded {
 		refusals.Add(wanted.Place.Errorf("%s has the number %s, which SAP's CLI would round; write it as a text, and CAST it", change.Name, number))
 	}
-	if change.Type == object.ReplicationFlow {
-		refusals.Add(wanted.Place.Errorf("%s is a replication flow, which dspgen does not deploy; import it in Datasphere", change.Name))
-	}
 	return refusals, nil
 }
 

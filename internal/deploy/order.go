@@ -49,7 +49,7 @@ func (p *planner) layers(changes []*Change) ([][]*Change, error) {
 		if names == nil {
 			names = definition.Dependencies()
 		}
-		needs[change], likes[change] = p.resolve(change, names), p.resolve(change, associated(definition))
+		needs[change], likes[change] = p.resolve(change, names), p.resolve(change, definition.Associated())
 	}
 	blocked := func(by []*Change) bool { return slices.ContainsFunc(by, func(c *Change) bool { return waiting[c] }) }
 	var layers [][]*Change
@@ -90,20 +90,6 @@ func (p *planner) resolve(user *Change, names []string) []*Change {
 		}
 	}
 	return changes
-}
-
-// associated names the targets of a table's or view's associations.
-func associated(o object.Object) []string {
-	if o.Type.RootKey() != "definitions" {
-		return nil
-	}
-	var names []string
-	for _, element := range o.Get("elements").ForEach {
-		if target := element.Get("target").Str; target != "" {
-			names = append(names, target)
-		}
-	}
-	return names
 }
 
 func namesOf(changes []*Change) []string {

@@ -124,8 +124,18 @@ type planner struct {
 func newPlanner(inv *Inventory, request Request) *planner {
 	plan := &Plan{Changes: []*Change{}, Notes: slices.Clone(request.Notes), inventory: inv, lastRuns: map[string]space.Log{}}
 	p := &planner{Plan: plan, Request: request, byName: make(map[string]*Change, len(request.Objects))}
+	p.Objects = nil
+	var outside []string
 	for _, o := range request.Objects {
-		p.want(o)
+		if o.Owner != "" || isDeployable(o.Object) {
+			p.Objects = append(p.Objects, o)
+			p.want(o)
+		} else {
+			outside = append(outside, o.Name)
+		}
+	}
+	if len(outside) > 0 {
+		p.note("shared sources and replication flows are not deployed, and must be there already: %s", someOf(outside))
 	}
 	return p
 }

@@ -94,7 +94,7 @@ func tableOf(flow *object.Flow) string {
 
 // otherLogic keeps the clones that were made from another logic than the original has now.
 func (s splitPlanner) otherLogic(clones []string) []string {
-	logic := generator.LogicOf(s.Flow)
+	logic := generator.NotedLogic(s.byName[s.wanted[0]].wanted.Label())
 	return slices.DeleteFunc(slices.Clone(clones), func(name string) bool {
 		entry, _ := s.entry(object.TransformationFlow, name)
 		noted := generator.NotedLogic(entry.Label)

@@ -34,6 +34,20 @@ func (o Object) Dependencies() []string {
 	return distinct(names)
 }
 
+// Associated names the targets of a table's or view's associations, which may point back at it.
+func (o Object) Associated() []string {
+	if o.Type.RootKey() != "definitions" {
+		return nil
+	}
+	var names []string
+	for _, path := range []string{"elements", "query.SELECT.mixin"} {
+		for _, element := range o.Get(path).ForEach {
+			names = append(names, element.Get("target").Str)
+		}
+	}
+	return distinct(names)
+}
+
 // Sources lists the entities that the entity's query reads. It looks at the JSON alone, so that a
 // tree with a clause that we cannot decode still has its dependencies.
 func (e *Entity) Sources() []string { return distinct(appendSources(nil, e.Tree, false)) }

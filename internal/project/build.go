@@ -6,12 +6,17 @@ import (
 	"dspgen/generator/views"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
+	"dspgen/internal/spacemap"
 )
 
 // Build generates all that the project asks for. Each section sees what those before it made,
 // and the catalog holds it all afterwards.
 func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
-	env := generator.Env{Catalog: catalog, Project: p.Title(), Owner: p.Owner(), ReadFile: p.readFile}
+	spaces, err := spacemap.New(p.MapSpace)
+	if err != nil {
+		return generator.Result{}, problem.At(problem.Place(p.path+", map_space"), err)
+	}
+	env := generator.Env{Catalog: spaces.Catalog(catalog), Project: p.Title(), Owner: p.Owner(), ReadFile: p.readFile}
 	env.Filled, env.Partitioned = generator.Filled{}, map[string]string{}
 	sections := []func() (generator.Result, error){
 		p.handMade,
@@ -27,7 +32,12 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 			return generator.Result{}, err
 		}
 		problems.Add(err)
+		result, err = spaces.Result(result)
+		problems.Add(err)
 		catalog.Add(result.Definitions()...)
+		if env.Catalog != catalog {
+			env.Catalog.Add(result.Definitions()...)
+		}
 		for _, split := range result.Splits {
 			env.Partitioned[split.Flow.Object.Name] = split.Chain.Name
 		}
