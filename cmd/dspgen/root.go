@@ -27,11 +27,13 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "log each step to stderr")
 
 	// Splitting a flow.
+	root.AddCommand(newPartitionCommand(a))
 
 	// Projects.
 	root.AddCommand(newPlanCommand(a), newApplyCommand(a), newGenerateCommand(a), newDestroyCommand(a))
 
 	// Running.
+	root.AddCommand(newRunCommand(a), newStatusCommand(a))
 
 	// Moving objects.
 	root.AddCommand(newPullCommand(a), newPushCommand(a))

@@ -80,13 +80,16 @@ func (l List) Err() error {
 	return l
 }
 
-func (l List) Error() string {
-	lines := make([]string, len(l))
-	for i, err := range l {
-		lines[i] = err.Error()
+// Messages gives the text of each error, for a report.
+func (l List) Messages() []string {
+	var messages []string
+	for _, err := range l {
+		messages = append(messages, err.Error())
 	}
-	return strings.Join(lines, "\n")
+	return messages
 }
+
+func (l List) Error() string { return strings.Join(l.Messages(), "\n") }
 
 func (l List) Unwrap() []error { return l }
 

@@ -49,28 +49,11 @@ func (r *Runner) chain(ctx context.Context, name string) (object.Chain, error) {
 	return r.definitions[name], nil
 }
 
-// latest gives the run under way, or else the newest. Its ID is 0 for a chain that never ran.
-func (r *Runner) latest(ctx context.Context, chain string) (space.Log, error) {
-	logs, err := r.Space.Logs(ctx, chain)
-	if space.Is(err, space.NotFound) {
-		err = nil
-	}
-	for _, log := range logs {
-		if !ended(log) {
-			return log, err
-		}
-	}
-	if len(logs) == 0 {
-		return space.Log{}, err
-	}
-	return logs[0], err
-}
-
 func underWay(log space.Log) bool { return log.ID != 0 && !ended(log) }
 
 // Run starts the chain, or attaches to its run under way, and follows that to its end.
 func (r *Runner) Run(ctx context.Context, chain string) (Run, error) {
-	last, err := r.latest(ctx, chain)
+	last, err := space.Newest(ctx, r.Space, chain)
 	if err != nil {
 		return Run{}, err
 	}
@@ -85,7 +68,7 @@ func (r *Runner) Run(ctx context.Context, chain string) (Run, error) {
 		return r.follow(ctx, chain, id, nil)
 	}
 	// Someone else may have started it since we looked.
-	if last, lookErr := r.latest(ctx, chain); lookErr == nil && underWay(last) {
+	if last, lookErr := space.Newest(ctx, r.Space, chain); lookErr == nil && underWay(last) {
 		return r.attach(ctx, chain, last.ID)
 	}
 	return Run{}, err
@@ -96,7 +79,7 @@ var ErrNothingToRetry = errors.New("has no failed run to resume")
 
 // Retry resumes the chain's last run at its failed task.
 func (r *Runner) Retry(ctx context.Context, chain string) (Run, error) {
-	last, err := r.latest(ctx, chain)
+	last, err := space.Newest(ctx, r.Space, chain)
 	switch {
 	case err != nil:
 		return Run{}, err
@@ -161,7 +144,7 @@ func (r *Runner) refuseIfChanged(ctx context.Context, chain string, log space.Lo
 }
 
 func (r *Runner) refuseWhileRunning(ctx context.Context, chain string) error {
-	last, err := r.latest(ctx, chain)
+	last, err := space.Newest(ctx, r.Space, chain)
 	if err == nil && underWay(last) {
 		return problem.New("%s is running (log %d) and loads the same target; wait for it with `dspgen run %[1]s`, or stop it with --cancel", chain, last.ID)
 	}
@@ -170,7 +153,7 @@ func (r *Runner) refuseWhileRunning(ctx context.Context, chain string) error {
 
 // Cancel stops the chain's run under way and waits for it to end. The run's ID is 0 where there was none.
 func (r *Runner) Cancel(ctx context.Context, chain string) (Run, error) {
-	last, err := r.latest(ctx, chain)
+	last, err := space.Newest(ctx, r.Space, chain)
 	if err != nil || !underWay(last) {
 		return Run{}, err
 	}
