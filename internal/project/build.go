@@ -3,6 +3,7 @@ package project
 import (
 	"dspgen/generator"
 	"dspgen/generator/chains"
+	"dspgen/generator/partition"
 	"dspgen/generator/views"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
@@ -22,6 +23,7 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 		p.handMade,
 		func() (generator.Result, error) { return views.Generate(env, p.Views) },
 
+		func() (generator.Result, error) { return generatePartitions(env, p.Partitions) },
 		func() (generator.Result, error) { return chains.Generate(env, p.Chains) },
 	}
 	var all generator.Result
@@ -53,6 +55,28 @@ func (p *Project) handMade() (generator.Result, error) {
 	}
 	objects, err := object.Read(p.Path(p.Objects))
 	return generator.HandMade(objects, problem.Place(p.Path(p.Objects))), err
+}
+
+func generatePartitions(env generator.Env, specs []partition.Spec) (generator.Result, error) {
+	flows := make([]string, len(specs))
+	for i, spec := range specs {
+		flows[i] = spec.Flow
+	}
+	var all generator.Result
+	if err := env.Catalog.Preload(flows...); err != nil {
+		return all, err
+	}
+	var problems problem.List
+	for _, spec := range specs {
+		result, err := partition.Generate(env, spec)
+		if err != nil && !problem.Is(err) {
+			return all, err
+		}
+		problems.Add(problem.At(spec.Place, err))
+		env.Catalog.Add(result.Definitions()...)
+		all.Add(result)
+	}
+	return all, problems.Err()
 }
 
 func checkNamesDiffer(objects []generator.Generated) error {

@@ -9,6 +9,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/generator/chains"
+	"dspgen/generator/partition"
 	"dspgen/generator/views"
 	"dspgen/internal/problem"
 	"dspgen/internal/userfile"
@@ -30,6 +31,8 @@ type Project struct {
 	Views []views.Spec `json:"views,omitempty" jsonschema_description:"SQL views over remote tables."`
 
 	Chains []chains.Spec `json:"chains,omitempty" jsonschema_description:"Task chains of flows, data flows, views to persist and other chains."`
+
+	Partitions []partition.Spec `json:"partitions,omitempty" jsonschema_description:"Flows to split. The keys are the flags of dspgen partition."`
 
 	path string
 }
