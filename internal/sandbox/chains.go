@@ -58,7 +58,7 @@ func (s *Sandbox) start(ctx context.Context, c call, chain string, open func(las
 	lifetime, cancel := context.WithCancel(lifetime)
 	var id space.LogID
 	err := s.transact(ctx, engine.Write, func() error {
-		if err := s.refresh(); err != nil {
+		if err := s.refresh(ctx); err != nil {
 			return err
 		}
 		if _, err := s.findDeployed(c, object.TaskChain, chain); err != nil {
@@ -285,6 +285,9 @@ func (s *Sandbox) runTask(ctx context.Context, id space.LogID, task object.Task,
 	}
 	if ctx.Err() != nil {
 		failure = errCancelled
+	}
+	if s.options.OnFailure != nil {
+		s.options.OnFailure(task, failure)
 	}
 	return errors.Join(failure, s.record(func() error {
 		delete(s.runs, id)

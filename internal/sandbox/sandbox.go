@@ -25,6 +25,8 @@ type Options struct {
 	Background bool
 	// BeforeTask is called once a task shows as RUNNING. An error fails the task; it may block until ctx ends.
 	BeforeTask func(ctx context.Context, task object.Task) error
+	// OnFailure is told why a task failed, as an error where the log has only its text.
+	OnFailure func(task object.Task, err error)
 	// BeforeDeploy can fail a deployment, which leaves the object saved. It must not call the sandbox.
 	BeforeDeploy func(o object.Object) error
 	// FirstLoadCarriesDeletes lets a delta flow with no watermark read rows that are marked as deleted.
@@ -58,7 +60,7 @@ const (
 	stateVersion = 1
 )
 
-const schema = `
+const schema = engine.Schema + `
 CREATE TABLE undeployed (name TEXT PRIMARY KEY, saved BLOB NOT NULL, deployed BLOB);
 CREATE TABLE watermark (flow TEXT, source TEXT, tick INTEGER NOT NULL, PRIMARY KEY (flow, source));
 CREATE TABLE sample (name TEXT PRIMARY KEY, digest TEXT NOT NULL, content BLOB NOT NULL);

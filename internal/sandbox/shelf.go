@@ -41,7 +41,7 @@ func newShelf(dir string) *shelf {
 func describe(o object.Object, file string) *saved {
 	item := &saved{Object: o, file: file, label: o.Label(), needs: o.Dependencies()}
 	if o.Type.RootKey() == "definitions" {
-		item.entities = o.Entities()
+		item.entities = entitiesOf(o)
 	}
 	return item
 }

@@ -6,8 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"net/url"
-
-	_ "modernc.org/sqlite" // the driver
 )
 
 // Without _dqs=0 a mistyped "COLUMN" would be a string, and LIKE would ignore case without its pragma.
@@ -25,6 +23,7 @@ func Open(file string) (*DB, error) {
 	if file == "" {
 		file = ":memory:"
 	}
+	registerFunctions()
 	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(file)+"?"+settings)
 	if err != nil {
 		return nil, err

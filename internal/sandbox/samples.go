@@ -1,0 +1,5 @@
+package sandbox
+
+import "context"
+
+func (s *Sandbox) refresh(_ context.Context) error { return s.shelf.scan() }
