@@ -1,9 +1,12 @@
 package project
 
 import (
+	"cmp"
+
 	"dspgen/generator"
 	"dspgen/generator/chains"
 	"dspgen/generator/partition"
+	"dspgen/generator/transform"
 	"dspgen/generator/views"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
@@ -19,10 +22,14 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 	}
 	env := generator.Env{Catalog: spaces.Catalog(catalog), Project: p.Title(), Owner: p.Owner(), ReadFile: p.readFile}
 	env.Filled, env.Partitioned = generator.Filled{}, map[string]string{}
+	for _, spec := range p.Partitions { // an earlier section's chain must run the partitions, not the whole flow
+		env.Partitioned[spec.Flow] = cmp.Or(spec.Chain, partition.ChainName(spec.Flow))
+	}
 	sections := []func() (generator.Result, error){
 		p.handMade,
 		func() (generator.Result, error) { return views.Generate(env, p.Views) },
 
+		func() (generator.Result, error) { return transform.Generate(env, p.Transformations) },
 		func() (generator.Result, error) { return generatePartitions(env, p.Partitions) },
 		func() (generator.Result, error) { return chains.Generate(env, p.Chains) },
 	}

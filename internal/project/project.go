@@ -10,6 +10,7 @@ import (
 	"dspgen/generator"
 	"dspgen/generator/chains"
 	"dspgen/generator/partition"
+	"dspgen/generator/transform"
 	"dspgen/generator/views"
 	"dspgen/internal/problem"
 	"dspgen/internal/userfile"
@@ -29,6 +30,8 @@ type Project struct {
 	MapSpace map[string]string `json:"map_space,omitempty" jsonschema_description:"Renames the spaces that sources are shared from, as in DEV: PROD."`
 
 	Views []views.Spec `json:"views,omitempty" jsonschema_description:"SQL views over remote tables."`
+
+	Transformations []transform.Spec `json:"transformations,omitempty" jsonschema_description:"Steps in SQL or SQLScript. Each becomes a flow, and together they become one chain."`
 
 	Chains []chains.Spec `json:"chains,omitempty" jsonschema_description:"Task chains of flows, data flows, views to persist and other chains."`
 
