@@ -11,22 +11,21 @@ import (
 )
 
 // planChain gives the chain without its lanes.
-func planChain(catalog *object.Catalog, f *flow, spec Spec) (generator.Chain, error) {
+func planChain(env generator.Env, f *flow, spec Spec) (generator.Chain, error) {
 	chain := generator.Chain{
 		Name: cmp.Or(spec.Chain, ChainName(f.name)), Label: "Partitions of " + f.name, Owner: generator.FlowOwner(f.name), Place: spec.Place,
 	}
 	var problems problem.List
-	switch {
-	case !generator.IsLegalName(object.TaskChain, chain.Name):
-		problems.Add(problem.New("%q cannot be a chain's name; use up to %d letters, digits and underscores", chain.Name, generator.MaxFlowName))
-	case chain.Name == f.name:
+	problems.Add(generator.CheckName(object.TaskChain, chain.Name))
+	if chain.Name == f.name {
 		problems.Add(problem.New("the chain cannot have the name of its flow, %s; choose another", f.name))
 	}
 	steps := func(key string, names []string) []object.Task {
-		tasks, err := generator.Tasks(catalog, names)
+		tasks, err := generator.Tasks(env.Catalog, names)
 		problems.Add(err)
-		for _, task := range tasks {
-			again, err := runsAny(catalog, task, []string{f.name, chain.Name}, map[string]bool{})
+		for i, task := range tasks {
+			tasks[i] = env.Runs(task)
+			again, err := runsAny(env.Catalog, task, []string{f.name, chain.Name}, map[string]bool{})
 			if problems.Add(err); again {
 				problems.Add(problem.New("%s: %s would load the rows of %s a second time; leave it out", key, task.Object, f.name))
 			}

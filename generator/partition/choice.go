@@ -18,8 +18,12 @@ type choice struct {
 	columns map[string]*column
 }
 
+func (f *flow) choose(options Options) choice {
+	return choice{flow: f, options: options, columns: map[string]*column{}}
+}
+
 func (ch choice) resolve(name string) (slicing.Column, error) {
-	c, err := ch.choose(name)
+	c, err := ch.column(name)
 	if err != nil {
 		return slicing.Column{}, err
 	}
@@ -27,8 +31,8 @@ func (ch choice) resolve(name string) (slicing.Column, error) {
 	return c.Column, nil
 }
 
-// choose gives the column, or a refusal that names those that would work.
-func (ch choice) choose(name string) (*column, error) {
+// column gives the column, or a refusal that names those that would work.
+func (ch choice) column(name string) (*column, error) {
 	c, err := ch.check(name)
 	switch {
 	case err == nil:

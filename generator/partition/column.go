@@ -179,7 +179,7 @@ func (f *flow) settleType(c *column, declared cqn.Type) error {
 
 func castTo(operand cqn.Expr, to cqn.Type) cqn.Expr {
 	if to.Family() == cqn.FamilyText {
-		to = cqn.Type{Name: "cds.String", Length: 5000} // cuts no value
+		to = cqn.Type{Name: "cds.String", Length: cqn.MaxTextLength} // cuts no value
 	}
 	if operand.Cast != nil {
 		operand = cqn.Group(operand)

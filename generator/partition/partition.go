@@ -51,9 +51,9 @@ func generate(env generator.Env, spec Spec) (generator.Result, error) {
 	if problems.Add(err) {
 		return generator.Result{}, problems.Err()
 	}
-	chain, err := planChain(env.Catalog, f, spec)
+	chain, err := planChain(env, f, spec)
 	problems.Add(err)
-	chosen := choice{flow: f, options: spec.Options, columns: map[string]*column{}}
+	chosen := f.choose(spec.Options)
 	sliced, err := slicing.Split(spec.Scheme, slicing.Input{Column: spec.Column, Names: f.columnNames(), Resolve: chosen.resolve, ReadFile: env.ReadFile})
 	if problems.Add(err); len(problems) > 0 {
 		return generator.Result{}, problems.Err()

@@ -7,6 +7,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// Files are read in diffs, where `>=` must not be spelled `\u003e=`.
+func init() { gjson.DisableEscapeHTML = true }
+
 // Raw is valid JSON text.
 type Raw []byte
 
