@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -22,7 +23,11 @@ const (
 	KindDigits              // a whole number whose format shows leading zeros, which Raw has too
 	KindDate                // Raw is 2024-12-31, 23:59:59 or both
 	KindBoolean             // Raw is TRUE or FALSE
+	kindBroken              // an error value, or a formula with no result
 )
+
+// uncalculated is the content of a formula that was saved with no result.
+const uncalculated = "="
 
 // Cell is one cell, which knows its place.
 type Cell struct {
@@ -30,6 +35,8 @@ type Cell struct {
 	Raw  string
 	Kind Kind
 
+	// merged is set where the content is that of another cell.
+	merged bool
 	column uint16
 	row    int32
 	origin *string
@@ -57,6 +64,19 @@ func (c Cell) Place() problem.Place {
 		letters = "A"
 	}
 	return problem.Place(*c.origin + letters + strconv.Itoa(int(c.row)))
+}
+
+var errorValues = []string{"#N/A", "#NV", "#REF!", "#BEZUG!", "#VALUE!", "#WERT!", "#NAME?", "#DIV/0!", "#NUM!", "#ZAHL!", "#NULL!", "#SPILL!"}
+
+// Err is the problem of a cell that has no usable content, whatever its type.
+func (c Cell) Err() error {
+	switch {
+	case c.Kind == kindBroken && c.Raw == uncalculated:
+		return c.Place().Errorf("the formula was saved with no result; open the workbook in Excel and save it, or type the value")
+	case c.Kind == kindBroken, c.Kind == KindPlain && strings.HasPrefix(c.Raw, "#") && slices.Contains(errorValues, c.Raw):
+		return c.errorf("is an error value; mend the formula, or type the value")
+	}
+	return nil
 }
 
 // Yes reads a yes or a no. An empty cell is no.

@@ -62,10 +62,12 @@ func takeApart(text string) (writtenDate, bool) {
 	return writtenDate{}, false
 }
 
-// A text such as 10-20-30 is more likely a code than a date with a short year, and fits the column as it is.
+// A text such as 10-20-30 fits a DATS column as it is, and is a code.
 func looksLikeDate(c Cell) bool {
 	written, found := takeApart(c.Text())
-	return found && (len(written.year) == 4 || len(c.Text()) > datsLength)
+	day, month := toInt(written.day), toInt(written.month)
+	couldBeDay := min(day, month) >= 1 && min(day, month) <= 12 && max(day, month) <= 31 && !strings.Contains(c.Raw, "-")
+	return found && (len(written.year) == 4 || len(c.Text()) > datsLength || couldBeDay)
 }
 
 func orderShownBy(looseDateParts []string) dateOrder {
@@ -173,7 +175,7 @@ func readClock(text string) (string, bool) {
 
 // periodOf reads 12.2024 as the CALMONTH 202412, and 001.2024 as the FISCPER 2024001.
 func periodOf(c Cell, length int) (string, bool) {
-	const fiscperLength, lastFiscalPeriod = 7, 16
+	const lastFiscalPeriod = 16
 	text := c.Text()
 	if length != calmonthLength && length != fiscperLength || IsDigits(text) {
 		return "", false

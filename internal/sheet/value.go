@@ -50,6 +50,9 @@ func NotationOf(rows []Row, columns ...int) Notation {
 // -1000.5, 2024-12-31, 23:59:59, 2024-12-31 23:59:59.5, true, or upper-case hex digits.
 // Text keeps its blanks. NULL is the caller's to look for, and so is whether the value fits the type's size.
 func (n Notation) Value(c Cell, t cqn.Type) (string, error) {
+	if err := c.Err(); err != nil {
+		return "", err
+	}
 	switch t.Family() {
 	case cqn.FamilyInteger:
 		number, err := n.Number(c)
@@ -86,26 +89,31 @@ func (n Notation) Value(c Cell, t cqn.Type) (string, error) {
 const (
 	datsLength     = 8
 	calmonthLength = 6
+	timsLength     = 6
+	fiscperLength  = 7
 )
 
 func (n Notation) text(c Cell, length int) (string, error) {
-	if c.Kind != KindText {
-		if err := lostDigits(c); err != nil {
-			return "", err
-		}
+	if IsDigits(c.Raw) && len(c.Raw) <= excelDigits {
+		return c.Raw, nil
 	}
-	if c.Kind == KindDate && length == calmonthLength {
-		// Excel makes the first of the month out of 12.2024.
-		if month, isFirst := strings.CutSuffix(c.Raw, "-01"); isFirst {
-			return strings.ReplaceAll(month, "-", ""), nil
-		}
-		if len(c.Raw) == len(Midnight) {
-			return strings.ReplaceAll(c.Raw, ":", ""), nil
-		}
+	if err := lostDigits(c); err != nil {
+		return "", err
 	}
-	if length == datsLength && !IsDigits(c.Raw) && looksLikeDate(c) {
+	switch text := c.Text(); {
+	case length == datsLength && text == "00.00.0000":
+		return "00000000", nil
+	case length == datsLength && !IsDigits(text) && looksLikeDate(c):
 		day, err := n.Date(c)
 		return strings.ReplaceAll(day, "-", ""), err
+	case length == timsLength && len(text) == len(Midnight) && text[2] == ':':
+		clock, err := timeOf(c)
+		return strings.ReplaceAll(clock, ":", ""), err
+	case length == calmonthLength && c.Kind == KindDate && strings.HasSuffix(text, "-01"):
+		// Excel makes the first of the month out of 12.2024.
+		return strings.ReplaceAll(strings.TrimSuffix(text, "-01"), "-", ""), nil
+	case c.Kind == KindDate:
+		return "", c.errorf("is a date cell, and its column holds text; format the cell as text, and type the value as the column has it")
 	}
 	if period, found := periodOf(c, length); found {
 		return period, nil

@@ -9,6 +9,7 @@ import (
 
 	"dspgen/internal/cqn"
 	"dspgen/internal/problem"
+	"dspgen/internal/sheet"
 )
 
 // finish proves that no row is in two drafts, and adds the slice of the rows that are in none.
@@ -21,7 +22,7 @@ func (s *splitter) finish(drafts []draft) (Result, error) {
 			free := s.without(d.extra, covered)
 			d.set, covered = s.or(d.set, free), s.or(covered, free)
 		}
-		if s.decided(d.set) == nothing && len(problems) < maxProblems {
+		if s.decided(d.set) == nothing && len(problems) < sheet.MaxProblems {
 			problems.Add(d.place.Errorf("%s is empty: no value is left for it; mend it or take it out", d.name))
 		}
 	}
@@ -66,7 +67,7 @@ func (s *splitter) cover(drafts []draft, problems *problem.List) *set {
 	}
 	earlier, later := drafts[:len(drafts)/2], drafts[len(drafts)/2:]
 	left, right := s.cover(earlier, problems), s.cover(later, problems)
-	if shared := s.decided(s.and(left, right)); shared != nothing && len(*problems) < maxProblems {
+	if shared := s.decided(s.and(left, right)); shared != nothing && len(*problems) < sheet.MaxProblems {
 		if sure := s.certain(shared); sure != nothing {
 			problems.Add(s.overlap(earlier, later, sure))
 		} else {

@@ -28,7 +28,7 @@ func fromList[T any](s *splitter, flag problem.Place, items []T, draftOf func(re
 				problems.Add(each)
 			}
 		}
-		if full(&problems) {
+		if sheet.Enough(&problems) {
 			break
 		}
 	}

@@ -165,15 +165,3 @@ func checkCount(place problem.Place, slices int) error {
 	}
 	return nil
 }
-
-// maxProblems is how many faults of one kind are worth listing.
-const maxProblems = 50
-
-// full reports whether the list is long enough to stop at, and then says so in it.
-func full(problems *problem.List) bool {
-	if len(*problems) < maxProblems {
-		return false
-	}
-	problems.Add(problem.New("there may be more problems than these; mend them and try again"))
-	return true
-}
