@@ -63,7 +63,9 @@ func (r *Runner) partitions(ctx context.Context, chains []string, flows []space.
 			return nil, err
 		}
 		for _, task := range definition.Tasks() {
-			splits := func(flow space.Entry) bool { return generator.FlowOwner(flow.Name).Owns(task.Object, labels[task.Object]) }
+			splits := func(flow space.Entry) bool {
+				return generator.FlowOwner(flow.Name).Owns(task.Object, labels[task.Object])
+			}
 			switch {
 			case seen[task.Object]:
 			case task.Object == generator.LanesChain(at.chain):
