@@ -60,7 +60,7 @@ func newStage(t *testing.T, results ...generator.Result) *stage {
 	for _, slice := range results[0].Splits[0].Slices {
 		s.flows = append(s.flows, slice.Flow)
 	}
-	s.Sandbox = must(sandbox.InMemory(sandbox.Options{Background: true, BeforeTask: s.beforeTask}, objects...))(t)
+	s.Sandbox = sandbox.InMemory(sandbox.Options{Background: true, BeforeTask: s.beforeTask}, objects...)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
