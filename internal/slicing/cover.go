@@ -18,7 +18,7 @@ func (s *splitter) finish(drafts []draft) (Result, error) {
 	covered := s.cover(drafts, &problems)
 	for i := range drafts {
 		d := &drafts[i]
-		if d.extra != nil {
+		if d.extra != nil && d.extra != nothing {
 			free := s.without(d.extra, covered)
 			d.set, covered = s.or(d.set, free), s.or(covered, free)
 		}
@@ -51,9 +51,7 @@ func (s *splitter) finish(drafts []draft) (Result, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.axes)) {
-		if a := s.axes[name]; a.mode != modeLike {
-			result.Columns = append(result.Columns, a.Column)
-		}
+		result.Columns = append(result.Columns, s.axes[name].Column)
 	}
 	result.Notes = s.notes
 	return result, nil
@@ -150,8 +148,8 @@ func (a *axis) sample(values span) span {
 // mayHaveRows reports whether the set has more than NULLs of columns that have none.
 func (s *splitter) mayHaveRows(rows *set) bool {
 	for _, a := range s.axes {
-		if a.NeverNull && a.mode != modeLike {
-			rows = s.and(rows, s.within(a, span{bottom, top}))
+		if a.NeverNull {
+			rows = s.and(rows, s.anyValue(a))
 		}
 	}
 	return rows != nothing

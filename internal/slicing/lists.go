@@ -76,20 +76,17 @@ func (s *splitter) rangeDraft(r reader, bounds [2]string) (draft, error) {
 	return draft{set: s.within(r.axis, values), name: rangeName(low, high)}, nil
 }
 
-func (s *splitter) cuts() ([]draft, error) { return s.cutsUpTo("") }
+func (s *splitter) cuts() ([]draft, error) { return s.cutsUpTo(s.scheme.Cuts, "") }
 
 // cutsUpTo gives the slices of --cuts. The last one ends at the given value, or is open for "".
-func (s *splitter) cutsUpTo(end string) ([]draft, error) {
+func (s *splitter) cutsUpTo(cuts []string, end string) ([]draft, error) {
 	var ranges [][2]string
 	low := ""
-	for _, high := range s.scheme.Cuts {
+	for _, high := range cuts {
 		if sheet.TextCell(high).IsBlank() {
 			return nil, problem.Place("--cuts").Errorf("a cut is empty; take out the extra comma")
 		}
 		ranges, low = append(ranges, [2]string{low, high}), high
 	}
-	if low != end {
-		ranges = append(ranges, [2]string{low, end})
-	}
-	return fromList(s, "--cuts", ranges, s.rangeDraft)
+	return fromList(s, "--cuts", append(ranges, [2]string{low, end}), s.rangeDraft)
 }

@@ -107,27 +107,24 @@ func (a *axis) word(value string) string {
 	return value
 }
 
-// compactDay is the layout of DATS.
-const compactDay = "20060102"
-
 // calendarHint names a span of days that is one day, month, quarter or year.
 func calendarHint(from, to string) string {
-	start, err := time.Parse(compactDay, from)
+	start, err := time.Parse(dayLayout, from)
 	if err != nil {
 		return ""
 	}
 	lasts := func(months int) bool {
-		return start.Day() == 1 && int(start.Month()-1)%months == 0 && start.AddDate(0, months, 0).Format(compactDay) == to
+		return start.Day() == 1 && int(start.Month()-1)%months == 0 && start.AddDate(0, months, 0).Format(dayLayout) == to
 	}
 	switch {
-	case start.AddDate(0, 0, 1).Format(compactDay) == to:
+	case start.AddDate(0, 0, 1).Format(dayLayout) == to:
 		return from
 	case lasts(1):
-		return start.Format("200601")
+		return start.Format(monthLayout)
 	case lasts(3):
 		return fmt.Sprintf("%04dQ%d", start.Year(), start.Month()/3+1)
 	case lasts(12):
-		return start.Format("2006")
+		return start.Format(yearLayout)
 	}
 	return ""
 }

@@ -13,7 +13,7 @@ import (
 func (s Slice) Predicate(expressionOf func(column string) cqn.Expr) []cqn.Expr {
 	terms := make([]condition, len(s.factors))
 	for i, factor := range s.factors {
-		terms[i] = conditionOf(factor, expressionOf)
+		terms[i] = conditionOf(factor, expressionOf, nil)
 	}
 	if tokens := joined("and", terms...).flat(); len(tokens) > 0 {
 		return tokens
@@ -109,7 +109,8 @@ func (s *set) branches() []branch {
 	return branches
 }
 
-func conditionOf(s *set, expressionOf func(string) cqn.Expr) condition {
+// notNull are the columns that an enclosing test has shown to have a value.
+func conditionOf(s *set, expressionOf func(string) cqn.Expr, notNull []string) condition {
 	if s.axis == nil {
 		return condition{}
 	}
@@ -117,12 +118,15 @@ func conditionOf(s *set, expressionOf func(string) cqn.Expr) condition {
 	operand := a.operand(expressionOf(a.Name))
 	var alternatives []condition
 	for _, b := range s.branches() {
-		var test condition
+		test, known := condition{}, notNull
 		// "A, or not A and B" is "A or B".
 		if a.mode != modeLike || b.then == everything || !slices.Contains(s.parts, everything) {
+			if b.null = b.null && !slices.Contains(notNull, a.Name); !b.null {
+				known = append(slices.Clip(notNull), a.Name)
+			}
 			test = a.test(operand, b)
 		}
-		alternatives = append(alternatives, joined("and", test, conditionOf(b.then, expressionOf)))
+		alternatives = append(alternatives, joined("and", test, conditionOf(b.then, expressionOf, known)))
 	}
 	return joined("or", alternatives...)
 }

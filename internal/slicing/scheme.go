@@ -82,14 +82,14 @@ type Slice struct {
 
 // Split applies a scheme. All errors are problems, except those that Resolve and ReadFile return.
 func Split(scheme Scheme, input Input) (Result, error) {
-	s := &splitter{scheme: scheme, input: input, axes: map[string]*axis{}, algebra: newAlgebra()}
+	s := &splitter{scheme: scheme, input: input, axes: map[string]*axis{}, patterns: map[[2]string]*axis{}, algebra: newAlgebra()}
 	build, err := s.chooseScheme()
 	if err != nil {
 		return Result{}, err
 	}
 	drafts, err := build()
 	if err != nil {
-		return Result{}, err
+		return Result{}, withOneShortValue(err)
 	}
 	return s.finish(drafts)
 }
@@ -100,7 +100,9 @@ type splitter struct {
 	scheme Scheme
 	input  Input
 	axes   map[string]*axis
-	notes  []string
+	// patterns are the axes of modeLike, by column and pattern.
+	patterns map[[2]string]*axis
+	notes    []string
 
 	horizon       time.Time
 	remainderRows *int64
@@ -130,6 +132,9 @@ func (s *splitter) chooseScheme() (func() ([]draft, error), error) {
 		{"--values", len(scheme.Values) > 0, s.values},
 		{"--ranges", len(scheme.Ranges) > 0, s.ranges},
 		{"--cuts", len(scheme.Cuts) > 0 && scheme.Every == "", s.cuts},
+		{"--every", scheme.Every != "", s.every},
+		{"--sheet", scheme.Sheet != "", s.fromSheet},
+		{"--histogram", scheme.Histogram != "", s.histogram},
 	} {
 		if option.given {
 			chosen, build = append(chosen, option.flag), option.build

@@ -74,6 +74,9 @@ func (g *algebra) within(a *axis, values span) *set {
 	return g.intern(s)
 }
 
+// anyValue is the rows in which the column is not NULL.
+func (g *algebra) anyValue(a *axis) *set { return g.within(a, span{bottom, top}) }
+
 // extend adds a part that starts at the cut, unless it continues the last one.
 func (s *set) extend(from cut, part *set) {
 	if len(s.parts) > 0 {

@@ -2,6 +2,7 @@ package slicing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -30,6 +31,14 @@ func (s *splitter) flagReader() (reader, error) {
 		r.notation.DecimalMark = '.'
 	}
 	return r, err
+}
+
+// notationOf looks at a sheet's cells only where the column's values can be ambiguous.
+func (a *axis) notationOf(rows []sheet.Row, columns ...int) sheet.Notation {
+	if a.mode == modeText && a.Type.Length != len(dayLayout) {
+		return sheet.Notation{}
+	}
+	return sheet.NotationOf(rows, columns...)
 }
 
 // value reads a cell, whose blanks do not count.
@@ -61,6 +70,19 @@ func (r reader) initial(cell sheet.Cell) (string, error) {
 	return "", cell.Place().Errorf("# is BW's initial value, which %s of type %s does not have; NULL always goes to the remainder", r.Name, r.Type)
 }
 
+var errLostZeros = errors.New("Excel drops leading zeros; give --pad to add them, or --pad=false to take all values as they are") //nolint:staticcheck // a name
+
+// withOneShortValue keeps the first of the values that one flag settles.
+func withOneShortValue(err error) error {
+	var problems problem.List
+	for _, each := range problem.Split(err) {
+		if !errors.Is(each, errLostZeros) || !errors.Is(problems, errLostZeros) {
+			problems.Add(each)
+		}
+	}
+	return problems.Err()
+}
+
 func (r reader) padded(cell sheet.Cell, value string) (string, error) {
 	missing := r.Type.Length - len(value)
 	switch {
@@ -68,8 +90,8 @@ func (r reader) padded(cell sheet.Cell, value string) (string, error) {
 	case r.pad != nil && *r.pad:
 		return strings.Repeat("0", missing) + value, nil
 	case r.pad == nil && cell.Kind != sheet.KindText && cell.Kind != sheet.KindDigits:
-		return "", cell.Place().Errorf("%s is shorter than the %d characters of %s, and Excel drops leading zeros; give --pad to add them, or --pad=false to take it as it is",
-			value, r.Type.Length, r.Name)
+		return "", cell.Place().Errorf("%s is shorter than the %d characters of %s, and %w",
+			value, r.Type.Length, r.Name, errLostZeros)
 	}
 	return value, nil
 }
@@ -118,7 +140,7 @@ func (a *axis) misspelt(value string) string {
 		if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
 			return "has a character that is not allowed"
 		}
-		if a.Type.Length > 0 && utf8.RuneCountInString(value) > a.Type.Length {
+		if a.tooLong(value) {
 			return "is too long"
 		}
 	case modeDecimal:
@@ -131,6 +153,10 @@ func (a *axis) misspelt(value string) string {
 		}
 	}
 	return ""
+}
+
+func (a *axis) tooLong(text string) bool {
+	return a.Type.Length > 0 && len(text) > a.Type.Length && utf8.RuneCountInString(text) > a.Type.Length
 }
 
 // canHold reports whether the column's type has any of the values.
