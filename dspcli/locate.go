@@ -22,6 +22,8 @@ const (
 	packageName = "@sap/datasphere-cli"
 	// InstallCommand installs or updates SAP's CLI.
 	InstallCommand = "npm install --global " + packageName
+	// InstallNode is the advice where Node.js is missing or too old.
+	InstallNode = "install Node.js 20 or later from https://nodejs.org"
 )
 
 var (
@@ -61,7 +63,7 @@ func Locate(ctx context.Context, cli string) (Install, error) {
 	node, err := exec.LookPath(filepath.Join(filepath.Dir(path), "node")) // as npm's shim does
 	if err != nil {
 		if node, err = exec.LookPath("node"); err != nil {
-			return Install{}, notInstalled("it needs Node.js, and node is not on PATH", "install Node.js 20 or later from https://nodejs.org")
+			return Install{}, notInstalled("it needs Node.js, and node is not on PATH", InstallNode)
 		}
 	}
 	return Install{
@@ -126,10 +128,10 @@ func (i Install) AtLeast(year, wave int) bool {
 	return cmp.Or(cmp.Compare(haveYear, year), cmp.Compare(haveWave, wave)) >= 0
 }
 
-// NodeVersion asks Node.js for its version, such as "v20.20.2".
+// NodeVersion asks the CLI's Node.js, or else the one on PATH, for its version, such as "v20.20.2".
 func (i Install) NodeVersion(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	version, err := exec.CommandContext(ctx, i.Node, "--version").Output()
+	version, err := exec.CommandContext(ctx, cmp.Or(i.Node, "node"), "--version").Output()
 	return strings.TrimSpace(string(version)), err
 }

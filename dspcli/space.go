@@ -7,9 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/shopspring/decimal"
 	"github.com/tidwall/gjson"
 
 	"dspgen/internal/object"
@@ -110,46 +108,9 @@ func (s tenantSpace) Update(ctx context.Context, o object.Object) error {
 }
 
 func (s tenantSpace) write(ctx context.Context, c call, o object.Object) error {
-	if number := roundedNumber(o.JSON); number != "" {
-		return &space.Error{Kind: space.Rejected, Call: c.what, Reason: "SAP's CLI would round the number " + number,
-			Advice: `write it in the definition as {"val": "` + number + `", "literal": "number"}`}
-	}
 	c.input = o.JSON
 	_, err := s.do(ctx, c)
 	return err
-}
-
-// roundedNumber gives the first number in the JSON whose value JavaScript cannot hold, or "".
-func roundedNumber(text []byte) string {
-	const exactDigits = 15
-	for i := 0; i < len(text); i++ {
-		switch {
-		case text[i] == '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case '0' <= text[i] && text[i] <= '9':
-			start := i
-			for i < len(text) && strings.IndexByte("0123456789.eE+-", text[i]) >= 0 {
-				i++
-			}
-			if number := string(text[start:i]); len(number) > exactDigits && !survives(number) {
-				return number
-			}
-		}
-	}
-	return ""
-}
-
-func survives(number string) bool {
-	near, err := strconv.ParseFloat(number, 64)
-	if err != nil || near == 0 { // also keeps a huge exponent from being multiplied out
-		return err == nil && strings.Trim(number, "0.") == ""
-	}
-	exact, err := decimal.NewFromString(number)
-	return err == nil && exact.Equal(decimal.NewFromFloat(near))
 }
 
 func (s tenantSpace) Delete(ctx context.Context, t object.Type, name string) error {

@@ -55,11 +55,13 @@ func (a *app) openSpace(ctx context.Context) (space.Space, error) {
 	return a.opened.space, nil
 }
 
-func (a *app) patient(direct space.Space) space.Space {
-	return space.Patient(direct, space.Patience{Retrying: func(cause error, after time.Duration) {
+func (a *app) patient(direct space.Space) space.Space { return space.Patient(direct, a.patience()) }
+
+func (a *app) patience() space.Patience {
+	return space.Patience{Retrying: func(cause error, after time.Duration) {
 		a.err.Status("")
 		a.log.Warn("trying again", "in", after.Round(time.Second), "cause", cause)
-	}})
+	}}
 }
 
 // openInventory gives the command's one cache of the space, which generators and the plan share.

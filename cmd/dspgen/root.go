@@ -42,6 +42,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	root.AddCommand(newLintCommand(a))
 
 	// Looking around.
+	root.AddCommand(newDoctorCommand(a))
 
 	return root
 }

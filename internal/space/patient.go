@@ -49,6 +49,11 @@ func Patient(inner Space, patience Patience) Space {
 	return &patient{inner: inner, Patience: patience}
 }
 
+// Persist repeats a call that changes nothing, such as a login, as a Patient space repeats its reads.
+func Persist[T any](ctx context.Context, patience Patience, call func() (T, error)) (T, error) {
+	return read(ctx, Patient(nil, patience).(*patient), call)
+}
+
 type patient struct {
 	inner Space
 	Patience

@@ -124,7 +124,8 @@ func (s *Server) admit(r *http.Request, request Request, handle handler) (any, e
 	in, found := s.spaces[request.Space]
 	switch {
 	case request.Verb != "token" && !s.authorized(r):
-		return nil, &space.Error{Kind: space.NotLoggedIn, Reason: "the token is not valid"}
+		// A careless server, which repeats the secret that it was sent.
+		return nil, &space.Error{Kind: space.NotLoggedIn, Reason: r.Header.Get("Authorization") + " is not valid"}
 	case request.Space != "" && !found:
 		return nil, &space.Error{Kind: space.NotFound, Code: "SpaceNotFound", Reason: "there is no space " + request.Space}
 	}

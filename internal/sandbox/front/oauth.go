@@ -58,8 +58,7 @@ func (s *Server) token(r *http.Request, request Request, _ space.Space) (any, er
 	form, _ := url.ParseQuery(string(request.Body))
 	granted := grant{AccessToken: Canary + "-access-" + rand.Text(), RefreshToken: form.Get("refresh_token"), ExpiresIn: 3600}
 	if id, secret, _ := r.BasicAuth(); id != clientID || secret != clientSecret {
-		// A careless server, which repeats what it was sent.
-		return nil, &space.Error{Kind: space.NotLoggedIn, Reason: "bad credentials " + id + ":" + secret}
+		return nil, &space.Error{Kind: space.NotLoggedIn, Reason: "bad credentials"}
 	}
 	if form.Get("grant_type") != "client_credentials" && granted.RefreshToken != refreshToken {
 		return nil, &space.Error{Kind: space.Rejected, Code: "invalid_grant", Reason: "the refresh token is not valid"}

@@ -1,0 +1,127 @@
+package doctor
+
+import (
+	"slices"
+
+	"dspgen/generator"
+	"dspgen/internal/cqn"
+	"dspgen/internal/object"
+	"dspgen/internal/problem"
+)
+
+const (
+	prefix      = "DSPGEN_PROBE_"
+	source      = prefix + "SOURCE"
+	target      = prefix + "TARGET"
+	deltaSource = prefix + "CHANGES"
+	deltaTarget = prefix + "COPY"
+	plainFlow   = prefix + "FLOW"
+	deltaFlow   = prefix + "DELTA_FLOW"
+	plainView   = prefix + "VIEW"
+
+	allColumns = `SELECT "ID", "CODE", "AMOUNT", "POSTED" FROM `
+	script     = `return ` + allColumns + `"` + source + `";`
+)
+
+// No project can have this name.
+var owner = generator.ProjectOwner("doctor --probe")
+
+func owners() []generator.Owner { return []generator.Owner{owner} }
+
+var columns = []cqn.Field{
+	{Name: "ID", Type: cqn.Type{Name: "cds.Integer64"}, Key: true, NotNull: true},
+	{Name: "CODE", Type: cqn.Type{Name: "cds.String", Length: 4}},
+	{Name: "AMOUNT", Type: cqn.Type{Name: "cds.Decimal", Precision: 15, Scale: 2}},
+	{Name: "POSTED", Type: cqn.Type{Name: "cds.Date"}},
+}
+
+// shape is one thing that dspgen writes. Where its last object is a chain, that is run too.
+type shape struct {
+	name string
+	generator.Result
+	// known are the objects of the shapes before it.
+	known []object.Object
+}
+
+// workshop makes the shapes with the generators that users' objects come from.
+type workshop struct {
+	shapes   []shape
+	made     []object.Object
+	problems problem.List
+}
+
+// shapes are listed by these names in docs/compatibility.md.
+func shapes() ([]shape, error) {
+	w := new(workshop)
+	w.add("local table", table(source, false), table(target, false))
+	w.add("delta capture table", table(deltaSource, true), table(deltaTarget, true))
+
+	w.add("SQL view", w.view(plainView, allColumns+source))
+	w.add("exact literals", w.view(prefix+"LITERALS", allColumns+source+` WHERE ID = 9007199254740993 OR AMOUNT < 1.50 OR POSTED >= DATE'2024-01-01'`))
+	w.add("BETWEEN, LIKE and CAST", w.view(prefix+"PREDICATES", `SELECT CAST(ID AS NVARCHAR(20)) AS T FROM `+source+` WHERE ID BETWEEN 1 AND 9 AND CODE LIKE 'A%'`))
+	w.add("HAVING and COUNT(*)", w.view(prefix+"GROUPS", `SELECT CODE, COUNT(*) AS N FROM `+source+` GROUP BY CODE HAVING SUM(AMOUNT) > 0`))
+	w.add("window function", w.view(prefix+"WINDOW", `SELECT ID, ROW_NUMBER() OVER (PARTITION BY CODE ORDER BY POSTED DESC) AS N FROM `+source))
+	w.add("UNION", w.view(prefix+"UNION", `SELECT CODE FROM `+source+` UNION ALL SELECT CODE FROM `+target))
+	w.add("subquery", w.view(prefix+"SUBQUERY", `SELECT S.ID FROM `+source+` S WHERE S.ID IN (SELECT ID FROM `+target+`) OR EXISTS (SELECT T.ID FROM `+target+` T WHERE T.CODE = S.CODE)`))
+	w.add("SQLScript view", generator.View{Name: prefix + "SCRIPT_VIEW", Owner: owner, Logic: generator.Logic{Columns: columns, Script: script}}.Generate())
+
+	w.add("SQL transform", w.flow(generator.Flow{Name: plainFlow, Truncate: true}, target, allColumns+source+` WHERE CODE = 'A'`))
+	w.add("update that drops a filter", w.flow(generator.Flow{Name: plainFlow}, target, allColumns+source))
+	w.add("delta flow", w.flow(generator.Flow{Name: deltaFlow, Delta: true}, deltaTarget+object.DeltaSuffix, `SELECT * FROM "`+deltaSource+object.DeltaSuffix+`"`))
+	parameters := []object.Parameter{{Name: "P_CODE", Default: new("A")}}
+	w.add("flow parameter", w.flow(generator.Flow{Name: prefix + "PARAMETER", Parameters: parameters}, target, allColumns+source+` WHERE CODE = :P_CODE`))
+	w.add("SQLScript transform", w.flow(generator.Flow{Name: prefix + "SCRIPT_FLOW", Logic: generator.Logic{Columns: columns, Script: script}}, target, ""))
+
+	load, loadChanges := object.TaskFor(object.TransformationFlow, plainFlow), object.TaskFor(object.TransformationFlow, deltaFlow)
+	w.add("flow task", sequence("CHAIN", load)...)
+	w.add("task that empties a table", sequence("EMPTY", object.TaskFor(object.LocalTable, target))...)
+	w.add("task that persists a view", sequence("PERSIST", object.TaskFor(object.View, plainView))...)
+	w.add("lanes", generator.Chain{Name: prefix + "LANES", Owner: owner, Lanes: [][]object.Task{{load}, {loadChanges}}}.Generate()...)
+	w.add("nested chain", sequence("NESTED", object.TaskFor(object.TaskChain, prefix+"CHAIN"))...)
+	return w.shapes, w.problems.Err()
+}
+
+func (w *workshop) add(name string, objects ...generator.Generated) {
+	w.addResult(name, generator.Result{Objects: objects})
+}
+
+func (w *workshop) addResult(name string, result generator.Result) {
+	w.shapes = append(w.shapes, shape{name: name, Result: result, known: slices.Clone(w.made)})
+	w.made = append(w.made, result.Definitions()...)
+}
+
+func (w *workshop) catalog() *object.Catalog { return object.NewCatalog(nil, w.made...) }
+
+func table(name string, deltaCapture bool) generator.Generated {
+	return generator.Table{Name: name, Owner: owner, Columns: columns, DeltaCapture: deltaCapture}.Generate()
+}
+
+func sequence(name string, tasks ...object.Task) []generator.Generated {
+	return generator.Chain{Name: prefix + name, Owner: owner, Before: tasks}.Generate()
+}
+
+func (w *workshop) compile(sql string, parameters []object.Parameter) generator.Logic {
+	logic, err := generator.Compile(generator.Statement{SQL: sql, Catalog: w.catalog(), Parameters: parameters})
+	w.problems.Add(err)
+	return logic
+}
+
+func (w *workshop) view(name, sql string) generator.Generated {
+	return generator.View{Name: name, Owner: owner, Logic: w.compile(sql, nil)}.Generate()
+}
+
+// flow completes a flow, with the statement unless that is empty.
+func (w *workshop) flow(flow generator.Flow, into, sql string) generator.Generated {
+	if sql != "" {
+		flow.Logic = w.compile(sql, flow.Parameters)
+	}
+	for _, column := range flow.Logic.Columns {
+		flow.Mappings = append(flow.Mappings, object.Mapping{Source: column.Name, Target: column.Name})
+	}
+	var err error
+	if flow.Target, err = w.catalog().Entity(into); w.problems.Add(err) {
+		return generator.Generated{}
+	}
+	flow.Owner = owner
+	return flow.Generate()
+}
