@@ -80,6 +80,9 @@ func (p *Prober) try(ctx context.Context, s shape) Finding {
 	if err == nil {
 		err = run.Err()
 	}
+	if i := slices.IndexFunc(run.Tasks, func(task runner.Task) bool { return task.Error != "" }); err != nil && i >= 0 {
+		err = fmt.Errorf("%w: %s", err, run.Tasks[i].Error)
+	}
 	if err != nil {
 		return Finding{Name: s.name, Status: Failed, Detail: "deployed, but did not run: " + err.Error()}
 	}

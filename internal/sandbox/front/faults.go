@@ -25,6 +25,7 @@ const (
 	NoAccount   Fault = "no-account"   // 200, with the page for an unknown user
 	DoNothing   Fault = "do-nothing"   // 200 and empty
 	Forbid      Fault = "forbid"       // 403 and empty
+	RepeatToken Fault = "repeat-token" // 400, with the access token in the message
 )
 
 // Inject has a function choose each request's fault from now on; nil for none. It is called side by side, and may block.
@@ -52,6 +53,8 @@ func (f Fault) strike(s *Server, w http.ResponseWriter, r *http.Request) bool {
 		answer(w, nil, &space.Error{Kind: space.Throttled, Reason: "too many requests", RetryAfter: time.Second})
 	case Forbid:
 		answer(w, nil, &space.Error{Kind: space.Forbidden})
+	case RepeatToken:
+		answer(w, nil, &space.Error{Kind: space.Rejected, Reason: "bad header " + r.Header.Get("Authorization")})
 	case ServerError:
 		w.WriteHeader(http.StatusServiceUnavailable)
 		_, _ = io.WriteString(w, "<html>\n<body>The service is restarting.</body>\n</html>")

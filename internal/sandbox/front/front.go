@@ -45,9 +45,6 @@ type Request struct {
 	Body   []byte
 }
 
-// Writes reports whether the request changes an object.
-func (r Request) Writes() bool { return r.Verb == "create" || r.Verb == "update" || r.Verb == "delete" }
-
 // Server is a stand-in tenant.
 type Server struct {
 	// URL is the host to give the CLI.
@@ -124,8 +121,7 @@ func (s *Server) admit(r *http.Request, request Request, handle handler) (any, e
 	in, found := s.spaces[request.Space]
 	switch {
 	case request.Verb != "token" && !s.authorized(r):
-		// A careless server, which repeats the secret that it was sent.
-		return nil, &space.Error{Kind: space.NotLoggedIn, Reason: r.Header.Get("Authorization") + " is not valid"}
+		return nil, &space.Error{Kind: space.NotLoggedIn, Reason: "the token is not valid"}
 	case request.Space != "" && !found:
 		return nil, &space.Error{Kind: space.NotFound, Code: "SpaceNotFound", Reason: "there is no space " + request.Space}
 	}
