@@ -30,7 +30,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	root.AddCommand(newPartitionCommand(a))
 
 	// Projects.
-	root.AddCommand(newPlanCommand(a), newApplyCommand(a), newGenerateCommand(a), newDestroyCommand(a))
+	root.AddCommand(newInitCommand(a), newPlanCommand(a), newApplyCommand(a), newGenerateCommand(a), newDestroyCommand(a))
 
 	// Running.
 	root.AddCommand(newRunCommand(a), newStatusCommand(a))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dspgen/generator"
+	"dspgen/generator/partition"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
 )
@@ -128,7 +129,7 @@ func (b *builder) partitionedInSpace(chain string, task object.Task) (object.Tas
 	if err != nil || b.env.Owner.Owns(flow.Name, flow.Label()) {
 		return task, err
 	}
-	split, found, err := b.env.Catalog.Find(generator.Name(object.TaskChain, flow.Name, "CHAIN"))
+	split, found, err := b.env.Catalog.Find(partition.ChainName(flow.Name))
 	if !found || !generator.FlowOwner(flow.Name).Owns(split.Name, split.Label()) {
 		return task, err
 	}

@@ -9,14 +9,14 @@ import (
 )
 
 // notes gives what the user must know before the chain runs.
-func (ch choice) notes(used []slicing.Column, chain string) []string {
+func (ch choice) notes(used []slicing.Column, chain string, handMade bool) []string {
 	var notes []string
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
-	note(true, "Schedule %s, and stop scheduling %s: both load the same rows.", chain, ch.name)
+	note(handMade, "Schedule %s, and stop scheduling %s: both load the same rows.", chain, ch.name)
 	note(ch.Delta, "Each new partition of %s has its own watermark, so it loads in full once.", ch.name)
 	note(!ch.Delta, "The load of %s is no longer one transaction: its sources must hold still while the chain runs.", ch.targetTable)
 	note(ch.Truncate, "The chain empties %s once, before the first partition. After a failure the table is incomplete until the chain has finished.", ch.targetTable)

@@ -87,7 +87,7 @@ func generate(env generator.Env, spec Spec) (generator.Result, error) {
 	split.Chain = chain
 	result.Objects = append(result.Objects, chain.Generate()...)
 	result.Splits = []generator.Split{split}
-	result.Notes = slices.Concat(sliced.Notes, chosen.notes(sliced.Columns, chain.Name))
+	result.Notes = slices.Concat(sliced.Notes, chosen.notes(sliced.Columns, chain.Name, !env.Owner.Owns(f.name, f.Object.Label())))
 	return result, nil
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/generator/chains"
+	"dspgen/generator/flows"
 	"dspgen/generator/partition"
 	"dspgen/generator/transform"
 	"dspgen/generator/views"
@@ -28,6 +29,7 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 	sections := []func() (generator.Result, error){
 		p.handMade,
 		func() (generator.Result, error) { return views.Generate(env, p.Views) },
+		func() (generator.Result, error) { return flows.Generate(env, p.Flows) },
 
 		func() (generator.Result, error) { return transform.Generate(env, p.Transformations) },
 		func() (generator.Result, error) { return generatePartitions(env, p.Partitions) },

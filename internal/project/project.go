@@ -9,6 +9,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/generator/chains"
+	"dspgen/generator/flows"
 	"dspgen/generator/partition"
 	"dspgen/generator/transform"
 	"dspgen/generator/views"
@@ -30,6 +31,7 @@ type Project struct {
 	MapSpace map[string]string `json:"map_space,omitempty" jsonschema_description:"Renames the spaces that sources are shared from, as in DEV: PROD."`
 
 	Views []views.Spec `json:"views,omitempty" jsonschema_description:"SQL views over remote tables."`
+	Flows []flows.Spec `json:"flows,omitempty" jsonschema_description:"Flows in bulk: sheets with one flow per row, or single flows written out."`
 
 	Transformations []transform.Spec `json:"transformations,omitempty" jsonschema_description:"Steps in SQL or SQLScript. Each becomes a flow, and together they become one chain."`
 
