@@ -39,7 +39,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	root.AddCommand(newPullCommand(a), newPushCommand(a))
 
 	// Checking.
-	root.AddCommand(newLintCommand(a))
+	root.AddCommand(newLintCommand(a), newTestCommand(a))
 
 	// Looking around.
 	root.AddCommand(newDoctorCommand(a))

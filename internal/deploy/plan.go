@@ -127,7 +127,7 @@ func newPlanner(inv *Inventory, request Request) *planner {
 	p.Objects = nil
 	var outside []string
 	for _, o := range request.Objects {
-		if o.Owner != "" || isDeployable(o.Object) {
+		if o.Owner != "" || IsDeployable(o.Object) {
 			p.Objects = append(p.Objects, o)
 			p.want(o)
 		} else {

@@ -39,7 +39,7 @@ func Pull(inv *Inventory, names []string) (Pulled, error) {
 		}
 		var needed, unknown []string
 		for _, o := range objects {
-			if !isDeployable(o) {
+			if !IsDeployable(o) {
 				outside[o.Name] = true
 				continue
 			}
@@ -92,8 +92,8 @@ func pullRoots(inv *Inventory, names []string) ([]ref, error) {
 	return refs, problems.Err()
 }
 
-// isDeployable is false for what an export only describes, and for what dspgen does not manage.
-func isDeployable(o object.Object) bool { return o.Type != object.ReplicationFlow && !o.IsShared() }
+// IsDeployable is false for what an export only describes, and for what dspgen does not manage.
+func IsDeployable(o object.Object) bool { return o.Type != object.ReplicationFlow && !o.IsShared() }
 
 // stable sorts keys, as a tenant's order varies, and drops what only that tenant knows.
 // Where the keys are the user's names, such as columns, their order has a meaning and stays.

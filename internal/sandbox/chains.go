@@ -285,9 +285,8 @@ func (s *Sandbox) runTask(ctx context.Context, id space.LogID, task object.Task,
 	}
 	if ctx.Err() != nil {
 		failure = errCancelled
-	}
-	if s.options.OnFailure != nil {
-		s.options.OnFailure(task, failure)
+	} else if s.options.Forgive != nil && s.options.Forgive(task, failure) {
+		failure = nil
 	}
 	return errors.Join(failure, s.record(func() error {
 		delete(s.runs, id)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -202,11 +203,10 @@ func (s *Sandbox) Delete(ctx context.Context, t object.Type, name string) error 
 
 func (s *Sandbox) discardState(item *saved) error {
 	for _, entity := range item.entities {
-		if err := s.db.Drop(entity.Name); err != nil {
+		if err := errors.Join(s.db.Drop(entity.Name), s.db.Exec("DELETE FROM sample WHERE name = ?", entity.Name)); err != nil {
 			return err
 		}
 	}
 	// A chain's log still shows the task, but a new object of this name starts with no runs.
-	return s.db.Exec(`DELETE FROM watermark WHERE flow = ?1; DELETE FROM sample WHERE name = ?1;
-		UPDATE log SET listed = 0 WHERE object = ?1`, item.Name)
+	return s.db.Exec("DELETE FROM watermark WHERE flow = ?1; UPDATE log SET listed = 0 WHERE object = ?1", item.Name)
 }

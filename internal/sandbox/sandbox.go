@@ -25,8 +25,8 @@ type Options struct {
 	Background bool
 	// BeforeTask is called once a task shows as RUNNING. An error fails the task; it may block until ctx ends.
 	BeforeTask func(ctx context.Context, task object.Task) error
-	// OnFailure is told why a task failed, as an error where the log has only its text.
-	OnFailure func(task object.Task, err error)
+	// Forgive can let a task that has failed, and written nothing, count as completed.
+	Forgive func(task object.Task, failure error) bool
 	// BeforeDeploy can fail a deployment, which leaves the object saved. It must not call the sandbox.
 	BeforeDeploy func(o object.Object) error
 	// FirstLoadCarriesDeletes lets a delta flow with no watermark read rows that are marked as deleted.
@@ -225,10 +225,8 @@ func (s *Sandbox) catchUp() error {
 	return nil
 }
 
-// tick is a moment later than every one before it, in HANA's unit of 100 ns. It orders changes and watermarks.
-func (s *Sandbox) tick() (int64, error) {
-	var tick int64
-	now := s.options.Now()
-	err := s.db.Get("UPDATE clock SET tick = max(tick + 1, ?) RETURNING tick", []any{now.Unix()*1e7 + int64(now.Nanosecond()/100)}, &tick)
+// tick gives a number above all those before it. It orders changes and watermarks, whatever the clock says.
+func (s *Sandbox) tick() (tick int64, err error) {
+	err = s.db.Get("UPDATE clock SET tick = tick + 1 RETURNING tick", nil, &tick)
 	return tick, err
 }

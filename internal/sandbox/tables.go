@@ -131,7 +131,7 @@ func (s *Sandbox) writer(name string) (engine.Writer, *engine.Table, error) {
 	if err != nil {
 		return engine.Writer{}, nil, err
 	}
-	writer, err := s.db.Writer(table, tick)
+	writer, err := s.db.Writer(table, tick, s.options.Now())
 	return writer, table, err
 }
 

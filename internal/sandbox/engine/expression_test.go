@@ -41,7 +41,7 @@ func run(t *testing.T, text string) (string, error) {
 	if err := db.Exec(Schema); err != nil {
 		t.Fatal(err)
 	}
-	writer, err := db.Writer(table, 1)
+	writer, err := db.Writer(table, 1, time.Time{})
 	q, parseErr := hanasql.Parse(text)
 	if err := errors.Join(err, parseErr, writer.Upsert(t.Context(), given)); err != nil {
 		t.Fatalf("%s: %v", text, err)

@@ -23,19 +23,18 @@ const (
 	Delete                   // removes the rows that match in all mapped columns
 )
 
-// Writer changes one table at one tick, which counts 100 ns since 1970 and must be new.
+// Writer changes one table at one tick, which must be above all those before it.
 type Writer struct {
 	db    *DB
 	table *Table
 	tick  int64
+	now   time.Time
 }
 
 // Writer prepares a table for a change.
-func (db *DB) Writer(table *Table, tick int64) (Writer, error) {
-	return Writer{db, table, tick}, db.ensure(table)
+func (db *DB) Writer(table *Table, tick int64, now time.Time) (Writer, error) {
+	return Writer{db, table, tick, now}, db.ensure(table)
 }
-
-func (w Writer) now() time.Time { return time.Unix(w.tick/1e7, w.tick%1e7*100) }
 
 // Load writes the rows of a query, and counts them.
 func (w Writer) Load(ctx context.Context, q *cqn.Query, env Env, mappings []object.Mapping, action Action) (count int64, err error) {
@@ -71,7 +70,7 @@ func (w Writer) place(column string) string { return w.table.Name + "." + column
 
 // Upsert writes rows as a source system does. Unless they say otherwise, delta capture marks them I or U.
 func (w Writer) Upsert(ctx context.Context, given Rows) error {
-	c := w.db.compiler(Env{Now: w.now()})
+	c := w.db.compiler(Env{Now: w.now})
 	values := map[string]string{}
 	for i, column := range given.Columns {
 		values[column.Name] = fmt.Sprint("?", i+1)
@@ -128,7 +127,7 @@ func (w Writer) insert(c *compiler, values map[string]string, from string, actio
 }
 
 func (w Writer) changeDate(c *compiler, column cqn.Field) string {
-	return c.convert(operand{literal(Timestamp(w.now())), timestampType}, column.Type, w.place(column.Name))
+	return c.convert(operand{literal(Timestamp(w.now)), timestampType}, column.Type, w.place(column.Name))
 }
 
 func (w Writer) raiseDuplicate(c *compiler, keys []cqn.Field) string {
