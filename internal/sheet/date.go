@@ -11,6 +11,9 @@ import (
 // Midnight is the time at which a day starts.
 const Midnight = "00:00:00"
 
+// hanaDecimals is how many decimals of a second HANA keeps.
+const hanaDecimals = 7
+
 type dateOrder uint8
 
 const (
@@ -104,8 +107,15 @@ func (n Notation) Date(c Cell) (string, error) {
 // Moment reads a day and its time. The time is "" where the cell has none.
 func (n Notation) Moment(c Cell) (day, clock string, err error) {
 	text := c.Text()
-	if isSpelledMoment(text) {
-		return text[:len(time.DateOnly)], strings.TrimPrefix(text[len(time.DateOnly):], " "), nil
+	// What databases export is spared the patterns.
+	if seconds, fraction, _ := strings.Cut(text, "."); isSpelledMoment(seconds) {
+		if len(seconds) == len(time.DateTime) && IsDigits(fraction) && len(fraction) <= hanaDecimals {
+			text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+			seconds = text
+		}
+		if seconds == text {
+			return text[:len(time.DateOnly)], strings.TrimPrefix(text[len(time.DateOnly):], " "), nil
+		}
 	}
 	written, found := takeApart(text)
 	if !found {
@@ -134,7 +144,6 @@ func (n Notation) Moment(c Cell) (day, clock string, err error) {
 	return day, clock, nil
 }
 
-// isSpelledMoment spares the patterns for what databases export.
 func isSpelledMoment(text string) bool {
 	layout := time.DateOnly
 	if len(text) == len(time.DateTime) && text[len(time.DateOnly)+1] != ' ' {
@@ -168,7 +177,6 @@ func readClock(text string) (string, bool) {
 	} else if hour < 12 && half == "PM" {
 		hour += 12
 	}
-	const hanaDecimals = 7
 	clock := strings.TrimSuffix(fmt.Sprintf("%02d:%02d:%02d.%s", hour, minute, second, fraction), ".")
 	return clock, hour < 24 && minute < 60 && second < 60 && len(fraction) <= hanaDecimals
 }

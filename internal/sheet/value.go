@@ -26,6 +26,9 @@ func NotationOf(rows []Row, columns ...int) Notation {
 			if cell.Kind > KindText || !strings.ContainsAny(cell.Raw, ".,/-") {
 				continue
 			}
+			if len(cell.Raw) > 4 && cell.Raw[4] == '-' {
+				continue // a date that starts with its year
+			}
 			if parts := looseDate().FindStringSubmatch(cell.Text()); parts != nil {
 				orders |= orderShownBy(parts)
 				continue

@@ -1,7 +1,9 @@
 package slicing
 
 import (
+	"cmp"
 	"maps"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -14,68 +16,80 @@ import (
 
 // finish proves that no row is in two drafts, and adds the slice of the rows that are in none.
 func (s *splitter) finish(drafts []draft) (Result, error) {
-	var problems problem.List
-	covered := s.cover(drafts, &problems)
-	for i := range drafts {
-		d := &drafts[i]
-		if d.extra != nil && d.extra != nothing {
-			free := s.without(d.extra, covered)
-			d.set, covered = s.or(d.set, free), s.or(covered, free)
-		}
-		if s.decided(d.set) == nothing && len(problems) < sheet.MaxProblems {
-			problems.Add(d.place.Errorf("%s is empty: no value is left for it; mend it or take it out", d.name))
-		}
-	}
-	rest := s.without(everything, covered)
 	result := Result{Horizon: s.horizon}
-	for _, d := range drafts {
-		result.Slices = append(result.Slices, Slice{Label: d.label, Rows: d.rows, factors: []*set{d.set}})
+	var axes []*axis
+	for _, name := range slices.Sorted(maps.Keys(s.axes)) {
+		axes, result.Columns = append(axes, s.axes[name]), append(result.Columns, s.axes[name].Column)
 	}
-	sizes := map[*set]int{}
-	if s.mayHaveRows(rest) {
-		result.Slices = append(result.Slices, Slice{Remainder: true, Rows: s.remainderRows, factors: s.shortestForm(rest, drafts, sizes)})
+	problems := s.separate(drafts, axes)
+	sets, outside := make([]*set, len(drafts)), make([]*set, len(drafts))
+	sizes, totalSize := map[*set]int{}, 0
+	for i, d := range drafts {
+		sets[i], outside[i], totalSize = d.set, s.without(everything, d.set), totalSize+size(d.set, sizes)
 	}
-	if s.exhausted() || totalSize(drafts, sizes) > maxWork/10 {
-		return Result{}, problem.New("the slices cross each other in too many ways to check; use fewer columns or patterns, or the same bounds in all rows")
+	if s.exhausted() || totalSize > maxWork/10 {
+		return Result{}, problem.New("the slices cross each other in too many ways to check; use fewer columns or patterns in a slice")
 	}
 	if problems != nil {
 		return Result{}, problems.Err()
 	}
-	digests := map[*set]string{}
-	for i := range result.Slices {
-		slice := &result.Slices[i]
-		if slice.Remainder {
-			slice.Hint, slice.Identity = "REST", identity(rest, digests)
-		} else {
-			slice.Hint, slice.Identity = hint(drafts[i].set), identity(drafts[i].set, digests)
-		}
+	w := newWeigher()
+	restWeight := big.NewInt(1)
+	for _, d := range drafts {
+		weight := w.weigh(d.set)
+		restWeight.Sub(restWeight, weight)
+		result.Slices = append(result.Slices, Slice{Hint: hint(d.set), Identity: identity(weight), Label: d.label, Rows: d.rows, factors: []*set{d.set}})
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.axes)) {
-		result.Columns = append(result.Columns, s.axes[name].Column)
+	if factors := s.remainder(sets, outside, totalSize); factors != nil {
+		result.Slices = append(result.Slices, Slice{Hint: "REST", Identity: identity(restWeight), Remainder: true, Rows: s.remainderRows, factors: factors})
 	}
 	result.Notes = s.notes
 	return result, nil
 }
 
-// cover unites the drafts by halves, and reports where the halves meet.
-// Where only the data can tell, because of a pattern, the later draft gives way.
-func (s *splitter) cover(drafts []draft, problems *problem.List) *set {
-	if len(drafts) == 1 {
-		return drafts[0].set
+// separate refuses drafts that overlap or are empty. Where only the data can tell, because of a pattern, the later one gives way.
+func (s *splitter) separate(drafts []draft, axes []*axis) problem.List {
+	given, reach := slices.Clone(drafts), make([]*set, len(drafts))
+	for i, d := range drafts {
+		reach[i] = s.or(d.set, cmp.Or(d.extra, nothing))
 	}
-	earlier, later := drafts[:len(drafts)/2], drafts[len(drafts)/2:]
-	left, right := s.cover(earlier, problems), s.cover(later, problems)
-	if shared := s.decided(s.and(left, right)); shared != nothing && len(*problems) < sheet.MaxProblems {
-		if sure := s.certain(shared); sure != nothing {
-			problems.Add(s.overlap(earlier, later, sure))
-		} else {
-			for i := range later {
-				later[i].set = s.without(later[i].set, s.decided(s.and(later[i].set, left)))
-			}
-			s.note("Patterns may match the same value, so a later slice leaves out what an earlier one takes.")
+	near := s.neighbours(reach, axes)
+	var problems problem.List
+	for i := range drafts {
+		if problems.Add(s.giveWay(&drafts[i], given[:i], near[i])); sheet.Enough(&problems) {
+			return problems
 		}
 	}
-	return s.or(left, right)
+	for i, d := range drafts {
+		free := cmp.Or(d.extra, nothing)
+		for _, j := range near[i] {
+			free = s.without(free, drafts[j].set)
+		}
+		drafts[i].set = s.or(d.set, free)
+	}
+	return problems
+}
+
+func (s *splitter) giveWay(d *draft, earlier []draft, neighbours []int) error {
+	var undecided []*set
+	for _, j := range neighbours {
+		if j >= len(earlier) || s.exhausted() {
+			break
+		}
+		shared := s.decided(s.and(d.set, earlier[j].set))
+		if shared == nothing {
+			continue
+		}
+		if sure := s.certain(shared); sure != nothing {
+			return overlap(earlier[j], *d, sure)
+		}
+		undecided = append(undecided, shared)
+		s.note("Patterns may match the same value, so a later slice leaves out what an earlier one takes.")
+	}
+	if d.set = s.without(d.set, s.anyOf(undecided)); s.decided(d.set) == nothing {
+		return d.place.Errorf("%s is empty: no value is left for it; mend it or take it out", d.name)
+	}
+	return nil
 }
 
 func (s *splitter) note(note string) {
@@ -84,17 +98,7 @@ func (s *splitter) note(note string) {
 	}
 }
 
-func (s *splitter) overlap(earlier, later []draft, shared *set) error {
-	meeting := func(drafts []draft) draft {
-		for _, d := range drafts {
-			if both := s.and(d.set, shared); both != nothing {
-				shared = both
-				return d
-			}
-		}
-		return drafts[0]
-	}
-	second, first := meeting(later), meeting(earlier)
+func overlap(first, second draft, shared *set) error {
 	other := first.name
 	if first.place != second.place {
 		other += " (" + string(first.place) + ")"
@@ -145,34 +149,26 @@ func (a *axis) sample(values span) span {
 	return values
 }
 
-// mayHaveRows reports whether the set has more than NULLs of columns that have none.
-func (s *splitter) mayHaveRows(rows *set) bool {
+// remainder gives the factors of the rows that are in no set; nil where there can be none.
+// That is one set, unless it takes far more words than "outside each of the sets". It must be the algebra's last task.
+func (s *splitter) remainder(sets, outside []*set, totalSize int) []*set {
+	const workPerComparison, leastWork = 40, 100_000
+	s.work = max(s.work, maxWork-leastWork-workPerComparison*totalSize)
+	rest := s.without(everything, s.anyOf(sets))
+	possible := rest
 	for _, a := range s.axes {
 		if a.NeverNull {
-			rows = s.and(rows, s.anyValue(a))
+			possible = s.and(possible, s.anyValue(a))
 		}
 	}
-	return rows != nothing
-}
-
-// shortestForm gives the remainder as it is or, where that would be far longer, as "in none of the slices".
-func (s *splitter) shortestForm(rest *set, drafts []draft, sizes map[*set]int) []*set {
-	if size(rest, sizes) <= 2*totalSize(drafts, sizes) {
+	switch {
+	case s.exhausted():
+	case possible == nothing:
+		return nil
+	case size(rest, map[*set]int{}) <= 2*totalSize:
 		return []*set{rest}
 	}
-	factors := make([]*set, len(drafts))
-	for i, d := range drafts {
-		factors[i] = s.without(everything, d.set)
-	}
-	return factors
-}
-
-func totalSize(drafts []draft, sizes map[*set]int) int {
-	total := 0
-	for _, d := range drafts {
-		total += size(d.set, sizes)
-	}
-	return total
+	return outside
 }
 
 // size is about the number of comparisons in a set's predicate.

@@ -5,33 +5,53 @@ package slicing
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"strconv"
+	"math/big"
 	"strings"
 	"time"
 )
 
-// identity is a digest of the diagram, which has one form for each set.
-func identity(s *set, digests map[*set]string) string {
-	return fold(s, digests, func(s *set, digestOf func(*set) string) string {
-		if s.axis == nil {
-			return strconv.FormatBool(s == everything)
+// weigher gives each set a weight, modulo a prime, that tells it from all other sets as a hash would.
+// Each cut has a position that is hashed from it, a span weighs the distance between its ends, NULL weighs what
+// is left up to 1, and the weights of different axes multiply. So weights add up over sets that do not overlap,
+// and the remainder's is known without building it.
+type weigher struct{ done map[*set]*big.Int }
+
+func newWeigher() weigher {
+	return weigher{map[*set]*big.Int{everything: big.NewInt(1), nothing: big.NewInt(0)}}
+}
+
+// reduce takes a number modulo the prime 2^127 - 1.
+func reduce(number *big.Int) *big.Int {
+	prime := new(big.Int).Lsh(big.NewInt(1), 127)
+	return number.Mod(number, prime.Sub(prime, big.NewInt(1)))
+}
+
+func (w weigher) weigh(s *set) *big.Int {
+	return fold(s, w.done, func(s *set, weightOf func(*set) *big.Int) *big.Int {
+		total, from := new(big.Int), new(big.Int)
+		add := func(to *big.Int, part *set) {
+			total.Add(total, from.Mul(from.Sub(to, from), weightOf(part)))
+			from = to
 		}
-		var framed []byte
-		add := func(texts ...string) {
-			for _, text := range texts {
-				framed = append(append(strconv.AppendInt(framed, int64(len(text)), 10), ':'), text...)
-			}
+		for i, part := range s.parts {
+			add(s.axis.position(s.span(i).to), part)
 		}
-		add(s.axis.Name, string(s.axis.mode), s.axis.like, digestOf(s.null), digestOf(s.parts[0]))
-		for i, c := range s.cuts {
-			add([...]string{justBefore: "before", justAfter: "after"}[c.side], c.value, digestOf(s.parts[i+1]))
-		}
-		digest := sha256.Sum256(framed)
-		return hex.EncodeToString(digest[:])
+		add(big.NewInt(1), s.null)
+		return reduce(total)
 	})
 }
+
+func (a *axis) position(c cut) *big.Int {
+	var framed []byte
+	for _, text := range []string{a.Name, string(a.mode), a.like, [...]string{justBefore: "before", justAfter: "after", aboveAll: "top"}[c.side], c.value} {
+		framed = fmt.Appendf(framed, "%d:%s", len(text), text)
+	}
+	digest := sha256.Sum256(framed)
+	return new(big.Int).SetBytes(digest[:])
+}
+
+func identity(weight *big.Int) string { return fmt.Sprintf("%032x", reduce(new(big.Int).Set(weight))) }
 
 const maxHint = 20
 
