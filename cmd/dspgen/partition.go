@@ -80,12 +80,7 @@ func (a *app) partition(ctx context.Context, options partitionOptions) error {
 	if options.run && !options.apply {
 		return problem.Place("--run").Errorf("needs --apply; to run a chain that is deployed, use `dspgen run`")
 	}
-	if a.from == "" {
-		if _, err := a.openSpace(ctx); err != nil {
-			return err
-		}
-	}
-	catalog, err := a.openCatalog(ctx)
+	catalog, err := a.openFlows(ctx)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "log each step to stderr")
 
 	// Splitting a flow.
-	root.AddCommand(newPartitionCommand(a))
+	root.AddCommand(newPartitionCommand(a), newProfileCommand(a), newVerifyCommand(a))
 
 	// Projects.
 	root.AddCommand(newInitCommand(a), newPlanCommand(a), newApplyCommand(a), newGenerateCommand(a), newDestroyCommand(a))

@@ -14,8 +14,12 @@ import (
 // Check is a query that answers a question about a flow's rows. SAP's CLI reads no rows, so on a tenant it is deployed as a view.
 type Check struct {
 	Query *cqn.Query
-	// Result has the view. The flow owns it, so `destroy FLOW` deletes it; applying partitions leaves views alone.
-	generator.Result
+	// View is owned by the flow, so `destroy FLOW` deletes it. Applying partitions prunes no views.
+	View  generator.Generated
+	Notes []string
+
+	// slices are those of a verification.
+	slices []string
 }
 
 // rows gives a fresh copy of the query whose result is the flow's.
@@ -49,7 +53,7 @@ func (f *flow) asCheck(suffix, label string, query *cqn.Query, columns []cqn.Fie
 		Name: generator.Name(object.View, f.name, suffix), Label: label, Owner: generator.FlowOwner(f.name),
 		Logic: generator.Logic{Columns: columns, Query: query},
 	}
-	return Check{Query: query, Result: generator.Result{Objects: []generator.Generated{view.Generate()}, Notes: notes}}, nil
+	return Check{Query: query, View: view.Generate(), Notes: notes}, nil
 }
 
 // standAlone takes from a query what only a flow may have. In place of a delta, it reads the rows that are active now.

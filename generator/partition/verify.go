@@ -10,20 +10,17 @@ import (
 	"dspgen/internal/problem"
 )
 
-// The last column of a verification is Same or Different.
+// The words of a verification.
 const (
-	Same      = "OK"
-	Different = "DIFFERENT"
-)
-
-const (
+	same        = "OK"
+	different   = "DIFFERENT"
 	sliceColumn = "SLICE"
 	allRows     = "ALL"
 	noSlice     = "IN NO SLICE"
 )
 
-// Clones gives the partitions of a flow that a chain runs, nested lanes included; none where there is no such chain.
-func Clones(catalog *object.Catalog, flow, chain string) ([]object.Object, error) {
+// clonesIn gives the partitions of a flow that a chain runs, nested lanes included; none where there is no such chain.
+func clonesIn(catalog *object.Catalog, flow, chain string) ([]object.Object, error) {
 	var names []string
 	for _, name := range []string{chain, generator.LanesChain(chain)} {
 		found, _, err := catalog.Find(name)
@@ -59,10 +56,14 @@ type measure struct {
 	total          cqn.Type
 }
 
-// Verify gives the query that sets what the flow yields beside what its target holds: for each of the clones' slices that has rows,
+// Verify gives the query that sets what the flow yields beside what its target holds: for each slice of the chain that has rows,
 // their number and the sums of the named columns.
-func Verify(catalog *object.Catalog, flow string, clones []object.Object, sums []string) (Check, error) {
+func Verify(catalog *object.Catalog, flow, chain string, sums []string) (Check, error) {
 	f, err := analyse(catalog, flow)
+	if err != nil {
+		return Check{}, err
+	}
+	clones, err := clonesIn(catalog, flow, chain)
 	if err != nil {
 		return Check{}, err
 	}
@@ -94,15 +95,19 @@ func Verify(catalog *object.Catalog, flow string, clones []object.Object, sums [
 		target.Columns = append(target.Columns, cqn.Column{Expr: zero, As: left}, cqn.Column{Expr: m.target, As: right})
 		totals.Columns = append(totals.Columns, cqn.Column{Expr: leftSum, As: left}, cqn.Column{Expr: rightSum, As: right})
 		fields = append(fields, cqn.Field{Name: left, Type: m.total}, cqn.Field{Name: right, Type: m.total})
-		verdict = append(verdict, cqn.Word("when"), leftSum, cqn.Word("!="), rightSum, cqn.Word("then"), cqn.String(Different))
+		verdict = append(verdict, cqn.Word("when"), leftSum, cqn.Word("!="), rightSum, cqn.Word("then"), cqn.String(different))
 	}
-	verdict = append(verdict, cqn.Word("else"), cqn.String(Same), cqn.Word("end"))
+	verdict = append(verdict, cqn.Word("else"), cqn.String(same), cqn.Word("end"))
 	totals.Columns = append(totals.Columns, cqn.Column{Expr: cqn.Group(verdict...), As: "RESULT"})
-	fields = append(fields, cqn.Field{Name: "RESULT", Type: cqn.Type{Name: "cds.String", Length: len(Different)}})
+	fields = append(fields, cqn.Field{Name: "RESULT", Type: cqn.Type{Name: "cds.String", Length: len(different)}})
 
 	check, err := f.asCheck("VERIFY", "Source and target of "+f.name, &cqn.Query{Select: totals}, fields)
 	if note != "" {
-		check.Notes = append(check.Notes, note)
+		check.Notes, check.slices = append(check.Notes, note), []string{allRows}
+		return check, err
+	}
+	for _, clone := range clones {
+		check.slices = append(check.slices, clone.Name)
 	}
 	return check, err
 }

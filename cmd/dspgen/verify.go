@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"dspgen/generator/partition"
+	"dspgen/internal/object"
+	"dspgen/internal/terminal"
+)
+
+type verifyOptions struct {
+	deployment
+	flow, chain string
+	sums        []string
+	project     string
+}
+
+func newVerifyCommand(a *app) *cobra.Command {
+	var options verifyOptions
+	cmd := &cobra.Command{
+		Use:   "verify FLOW [--sum C]",
+		Short: "Set a flow's source and target side by side, slice by slice",
+		Long: `Verify counts the rows that the flow yields now and the rows that its target
+holds, and adds up the --sum columns on both sides. The slices are those of the
+flow's deployed chain, or with -f those of the project.
+
+SAP's CLI reads no rows, so verify prints the query, or deploys it as a view
+with --apply. With --sandbox it prints the rows, and exits 1 on a difference.`,
+		Example: `  dspgen verify TF_SALES --space SALES --sum AMOUNT --apply
+  dspgen verify TF_SALES --sandbox demo --sum AMOUNT`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.flow = args[0]
+			return a.verify(cmd.Context(), options)
+		},
+	}
+	cmd.Flags().StringSliceVar(&options.sums, "sum", nil, "add up these `COLUMNS` too")
+	cmd.Flags().StringVar(&options.chain, "chain", "", "the `NAME` of the deployed chain (default: FLOW_CHAIN)")
+	cmd.Flags().StringVarP(&options.project, "file", "f", "", "take the slices, and the space, from the project `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("chain", "file")
+	a.addCheckFlags(cmd, &options.deployment)
+	return cmd
+}
+
+func (a *app) verify(ctx context.Context, options verifyOptions) error {
+	chain := cmp.Or(options.chain, partition.ChainName(options.flow))
+	if options.project != "" {
+		a.projectFile = options.project
+		result, err := a.buildProject(ctx)
+		if err != nil {
+			return err
+		}
+		for _, split := range result.Splits {
+			if split.Flow.Object.Name == options.flow {
+				chain = split.Chain.Name
+			}
+		}
+	}
+	catalog, err := a.verifyCatalog(ctx, options)
+	if err != nil {
+		return err
+	}
+	check, err := partition.Verify(catalog, options.flow, chain, options.sums)
+	if err != nil {
+		return err
+	}
+	report, err := a.runCheck(ctx, check, options.deployment)
+	if err != nil {
+		return err
+	}
+	if report.Result == nil {
+		return a.reportDeployed(report)
+	}
+	check.InChainOrder(report.Result)
+	if err := a.report(report, func(out *terminal.Stream) { printVerification(out, report.Result) }); err != nil || !report.Result.Differs() {
+		return err
+	}
+	return exitFailed
+}
+
+func (a *app) verifyCatalog(ctx context.Context, options verifyOptions) (*object.Catalog, error) {
+	if options.project != "" {
+		return a.openCatalog(ctx)
+	}
+	catalog, err := a.openFlows(ctx)
+	if err == nil && options.chain != "" {
+		_, err = catalog.Object(options.chain)
+	}
+	return catalog, err
+}
+
+func printVerification(out *terminal.Stream, answer *partition.Answer) {
+	rows := make([]terminal.Row, len(answer.Rows))
+	for i, values := range answer.Rows {
+		for _, value := range values {
+			rows[i].Cells = append(rows[i].Cells, *cmp.Or(value, new("NULL")))
+		}
+		if partition.Differs(values) {
+			rows[i].Colour = terminal.Red
+		}
+	}
+	out.Table(answer.Columns, rows)
+	if answer.Differs() {
+		out.Line(terminal.Red, "The target differs from what the flow yields.")
+	} else {
+		out.Line(terminal.Green, "The target agrees with what the flow yields.")
+	}
+}
