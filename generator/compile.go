@@ -45,7 +45,7 @@ func (s Statement) resolve(query *cqn.Query) ([]cqn.Field, error) {
 	if err := s.settleSources(query); err != nil {
 		return nil, err
 	}
-	definitions := cqn.Definitions{Fields: s.Catalog.Fields}
+	definitions := cqn.Definitions{Fields: s.fields}
 	for _, parameter := range s.Parameters {
 		definitions.Params = append(definitions.Params, cqn.Field{Name: parameter.Name, Type: cmp.Or(parameter.Type, cqn.Type{Name: "cds.String"})})
 	}
@@ -55,13 +55,29 @@ func (s Statement) resolve(query *cqn.Query) ([]cqn.Field, error) {
 	}
 	columns := resolved.Fields()
 	for i := range columns {
-		// A view's notNull proves nothing, and a table that had it could not take a later statement's NULL.
+		// A table with more NOT NULL columns than its keys could not take a later statement's NULL.
 		columns[i].NotNull = columns[i].Key
 		if t := &columns[i].Type; t.Name == "cds.String" && t.Length == 0 {
 			t.Length = cqn.MaxTextLength
 		}
 	}
 	return columns, checkOutputs(resolved.Columns)
+}
+
+// fields does not believe a view's notNull, which nothing enforces.
+func (s Statement) fields(name string) ([]cqn.Field, error) {
+	entity, err := s.Catalog.FindEntity(name)
+	if entity == nil {
+		return nil, err
+	}
+	if entity.Type != object.View {
+		return entity.Columns, nil
+	}
+	columns := slices.Clone(entity.Columns)
+	for i := range columns {
+		columns[i].NotNull = false
+	}
+	return columns, nil
 }
 
 func (s Statement) settleSources(query *cqn.Query) error {

@@ -12,6 +12,8 @@ import (
 type scope struct {
 	inputs []*Input
 	outer  *scope
+	// columns are the SELECT's own, whose aliases are not in scope; they serve to say so.
+	columns []Column
 }
 
 // expression nests, binds and types tokens. It gives nil for none, and for those that do not nest.
@@ -20,6 +22,17 @@ func (r *resolver) expression(tokens []Expr, s *scope) *Node {
 	if !r.problems.Add(err) && node != nil {
 		r.node(node, s)
 	}
+	return node
+}
+
+// single is expression for a token that stands alone, such as a column.
+func (r *resolver) single(token *Expr, s *scope) *Node {
+	var err error
+	node := (&nester{err: &err}).single(token)
+	if r.problems.Add(err) {
+		return nil
+	}
+	r.node(node, s)
 	return node
 }
 
@@ -35,6 +48,9 @@ func (r *resolver) node(n *Node, s *scope) {
 			n.Type = n.Query.Columns[0].Type
 		}
 	case OpCall:
+		if n.Text == "CONCAT" && len(n.Args) != 2 {
+			r.refuse(n.Offset, "HANA's CONCAT takes two values; join more with ||")
+		}
 		if n.Window == nil && LookupFunction(n.Text).Window {
 			r.refuse(n.Offset, "%s needs a window; add OVER (PARTITION BY ... ORDER BY ...)", n.Text)
 		}
@@ -190,8 +206,18 @@ func (n *Node) bind(binding Binding) {
 	n.alwaysNull = in.Query != nil && in.Query.Columns[binding.Index].Node.alwaysNull
 }
 
+// holds reports whether the token at that offset is part of the column's own expression.
+func holds(column Column, offset int) (found bool) {
+	Visitor{Expr: func(e *Expr) { found = found || e.Offset == offset }}.WalkTokens([]Expr{column.Expr})
+	return found
+}
+
 func (r *resolver) unknownColumn(name string, offset int, s *scope) {
 	if !r.listening() {
+		return
+	}
+	if slices.ContainsFunc(s.columns, func(column Column) bool { return strings.EqualFold(column.As, name) && !holds(column, offset) }) {
+		r.refuse(offset, "%q is an alias, which HANA knows only in ORDER BY; repeat its expression, or compute it in a subselect", name)
 		return
 	}
 	var columns, sources []string

@@ -3,6 +3,8 @@ package cqn
 import (
 	"slices"
 	"strings"
+
+	"dspgen/internal/problem"
 )
 
 // checkGrouping refuses what HANA refuses of aggregates, and a laxer engine would answer with arbitrary rows.
@@ -58,6 +60,19 @@ func (r *resolver) checkGrouping(resolved *Resolved) {
 	}
 }
 
+// checkNames refuses a subselect in FROM whose columns cannot be told apart.
+func (r *resolver) checkNames(subselect *Resolved) {
+	seen := make(map[string]bool, len(subselect.Columns))
+	for _, column := range subselect.Columns {
+		if column.Name == "" {
+			r.refuse(column.Node.Offset, "this column of a subselect has no name; add AS and a name")
+		} else if seen[column.Name] {
+			r.refuse(column.Node.Offset, "two columns of this subselect are named %q; rename one with AS, or leave one out with * EXCLUDE", column.Name)
+		}
+		seen[column.Name] = true
+	}
+}
+
 // checkBranches refuses branches that do not line up. They are matched by position, which `*` hides from the eye.
 func (r *resolver) checkBranches(set *Resolved, starred bool) {
 	op, first := strings.ToUpper(set.Query.Set.Op), set.Branches[0]
@@ -67,7 +82,8 @@ func (r *resolver) checkBranches(set *Resolved, starred bool) {
 	}
 	for _, branch := range set.Branches[1:] {
 		if len(branch.Columns) != len(first.Columns) && len(branch.Columns) > 0 {
-			r.refuse(branch.Columns[0].Node.Offset, "this branch of the %s has %d columns, and the first has %d; give each the same columns", op, len(branch.Columns), len(first.Columns))
+			r.refuse(branch.Columns[0].Node.Offset, "this branch of the %s has %s, and the first has %d; give each the same columns",
+				op, problem.Count(len(branch.Columns), "column"), len(first.Columns))
 			continue
 		}
 		for i, column := range branch.Columns {

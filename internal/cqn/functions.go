@@ -92,10 +92,12 @@ var functions = sync.OnceValue(func() map[string]Function {
 	scalar(always(doubleType), "TO_DOUBLE ACOS ASIN ATAN ATAN2 COS COSH COT EXP LN LOG POWER SIN SINH SQRT TAN TANH")
 	scalar(toDecimalType, "TO_DECIMAL")
 	scalar(always(decimalType(9, 7)), "SECOND")
-	scalar(likeFirst, "ABS UMINUS CEIL CEILING FLOOR BITNOT")
-	scalar(commonOfAll, "MOD BITAND BITOR BITXOR GREATEST LEAST")
+	scalar(numeric(likeFirst), "ABS UMINUS BITNOT")
+	scalar(numeric(roundType), "CEIL CEILING FLOOR")
+	scalar(numeric(commonOfAll), "MOD")
+	scalar(commonOfAll, "BITAND BITOR BITXOR GREATEST LEAST")
 	scalar(quotientOfArgs, "NDIV0")
-	withKeywords(roundType, nullIfAnyIs, "ROUND", "round_half_up round_half_down round_half_even round_up round_down round_ceiling round_floor")
+	withKeywords(numeric(roundType), nullIfAnyIs, "ROUND", "round_half_up round_half_down round_half_even round_up round_down round_ceiling round_floor")
 
 	scalar(always(booleanType), "TO_BOOLEAN CONTAINS")
 	scalar(always(timeType), "TO_TIME")
@@ -168,6 +170,16 @@ func commonOf(counts func(i, n int) bool) typeRule {
 			}
 		}
 		return commonOfAll(values)
+	}
+}
+
+// numeric is for a function that reads text as a number.
+func numeric(rule typeRule) typeRule {
+	return func(args []*Node) Type {
+		if t := rule(args); t.Family() != FamilyText {
+			return t
+		}
+		return decimalFloatType
 	}
 }
 
@@ -248,6 +260,9 @@ func toTextType(args []*Node) Type {
 
 func cutTo(position int) typeRule {
 	return func(args []*Node) Type {
+		if t := likeFirst(args); t.Family() == FamilyBinary {
+			return t
+		}
 		t := asText(args)
 		if size, known := argSize(args, position); known && (t.Length == 0 || size < t.Length) {
 			return textType(size)

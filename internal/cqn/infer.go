@@ -226,7 +226,8 @@ func (n *Node) infer() {
 	case OpCall:
 		n.inferCall()
 	case OpCast:
-		n.NotNull = n.Args[0].NotNull
+		readsDate := n.Args[0].Type.Family() == FamilyText && (n.Type.Family() == FamilyDate || n.Type.Family() == FamilyTimestamp)
+		n.NotNull = n.Args[0].NotNull && !readsDate // as with TO_DATE
 		if n.Type.Name == "cds.String" && n.Type.Length == 0 {
 			n.Type = toTextType(n.Args)
 		}

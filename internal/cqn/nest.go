@@ -234,10 +234,22 @@ func (n *nester) operand() *Node {
 	if token.Kind == KindFunc && n.accept("over") {
 		node.Window = n.window()
 	}
-	if token.Cast != nil {
-		return &Node{Op: OpCast, Args: []*Node{node}, Type: *token.Cast, Offset: offset}
+	return withCast(node, token)
+}
+
+// single nests a token that stands alone, outside any list of tokens.
+func (n *nester) single(token *Expr) *Node {
+	if token.Kind == KindWord {
+		return n.within([]Expr{*token}).whole()
 	}
-	return node
+	return withCast(n.token(token), token)
+}
+
+func withCast(node *Node, token *Expr) *Node {
+	if token.Cast == nil {
+		return node
+	}
+	return &Node{Op: OpCast, Args: []*Node{node}, Type: *token.Cast, Offset: token.Offset}
 }
 
 func (n *nester) token(token *Expr) *Node {
@@ -265,7 +277,7 @@ func (n *nester) token(token *Expr) *Node {
 	case KindList:
 		node.Op = OpList
 		for i := range token.Items {
-			node.Args = append(node.Args, n.within(token.Items[i:i+1]).whole())
+			node.Args = append(node.Args, n.single(&token.Items[i]))
 		}
 	default:
 		n.call(node)

@@ -9,7 +9,7 @@ func (n *nester) call(node *Node) {
 	token := node.Token
 	node.Op, node.Text = OpCall, strings.ToUpper(token.Text)
 	for i := range token.Named {
-		node.Args = append(node.Args, n.within([]Expr{token.Named[i].Value}).whole())
+		node.Args = append(node.Args, n.single(&token.Named[i].Value))
 	}
 	for i := range token.Items {
 		tokens := token.Items[i : i+1]

@@ -60,13 +60,16 @@ func (r *resolver) query(q *Query, outer *scope) *Resolved {
 	}
 	s, resolved := q.Select, &Resolved{Query: q}
 	resolved.From = r.input(s.From, &resolved.Inputs, outer)
-	own := &scope{inputs: resolved.Inputs, outer: outer}
+	own := &scope{inputs: resolved.Inputs, outer: outer, columns: s.Columns}
 	resolved.Where = r.expression(s.Where, own)
 	r.columns(resolved, own)
 	for i := range s.GroupBy {
-		resolved.GroupBy = append(resolved.GroupBy, r.groupKey(s.GroupBy[i:i+1], resolved, own))
+		if key := &s.GroupBy[i]; key.Literal == LiteralNumber && r.listening() {
+			r.refuse(key.Offset, "HANA's GROUP BY takes no position such as %s; repeat the column's expression", key.Text)
+		} else if node := r.single(key, own); node != nil {
+			resolved.GroupBy = append(resolved.GroupBy, node)
+		}
 	}
-	resolved.GroupBy = slices.DeleteFunc(resolved.GroupBy, func(key *Node) bool { return key == nil })
 	resolved.Having = r.expression(s.Having, own)
 	r.orderAndLimit(resolved, s.OrderBy, s.Limit, own)
 	resolved.Aggregates = len(s.GroupBy) > 0 || len(s.Having) > 0 ||
@@ -95,6 +98,7 @@ func (r *resolver) input(source *Source, leaves *[]*Input, outer *scope) *Input 
 	if source.Query != nil {
 		in.Query = r.query(source.Query, outer)
 		in.Fields, in.Open = in.Query.Fields(), in.Query.Open
+		r.checkNames(in.Query)
 	} else {
 		r.entity(in, outer)
 	}
@@ -117,9 +121,7 @@ func (r *resolver) entity(in *Input, outer *scope) {
 		r.refuse(source.Offset, "the table or view %q was not found", source.Name)
 	}
 	for i := range source.Args {
-		value := []Expr{source.Args[i].Value}
-		in.Args = append(in.Args, r.expression(value, &scope{outer: outer}))
-		source.Args[i].Value = value[0]
+		in.Args = append(in.Args, r.single(&source.Args[i].Value, &scope{outer: outer}))
 	}
 }
 
@@ -139,12 +141,10 @@ func (r *resolver) column(resolved *Resolved, column *Column, own *scope) {
 	if e := column.Expr; e.Kind == KindRef && slices.Contains(resolved.Query.Select.Associations, e.Path[len(e.Path)-1]) {
 		return
 	}
-	tokens := []Expr{column.Expr}
-	node := r.expression(tokens, own)
+	node := r.single(&column.Expr, own)
 	if node == nil {
 		node = &Node{Op: OpKeyword}
 	}
-	column.Expr = tokens[0]
 	resolved.addColumn(*column, node)
 }
 
@@ -186,9 +186,6 @@ func (r *resolver) expandStars(resolved *Resolved, own *scope) {
 					r.problems.Add(ProblemAt(star.Offset, "* stands for more than %d columns; name those that you need", maxColumns))
 					return
 				}
-				if field.Name == "" {
-					r.refuse(star.Offset, "* covers a column of a subselect that has no name; add AS and a name there")
-				}
 				ref := in.ref(field.Name, len(own.inputs) > 1)
 				ref.Offset = star.Offset
 				node := &Node{Op: OpColumn, Token: &ref, Offset: star.Offset}
@@ -197,9 +194,9 @@ func (r *resolver) expandStars(resolved *Resolved, own *scope) {
 				resolved.addColumn(Column{Expr: ref}, node)
 			}
 		}
-		if len(resolved.Columns) == 0 && !resolved.Open && len(star.Items) > 0 && len(s.Columns) == 1 {
-			r.refuse(star.Offset, "EXCLUDE leaves no column")
-		}
+	}
+	if len(expanded) == 0 && !resolved.Open && len(r.problems) == 0 {
+		r.refuse(s.Columns[0].Expr.Offset, "EXCLUDE leaves no column; keep one, or add one after it")
 	}
 	if !resolved.Open {
 		s.Columns = expanded
@@ -215,7 +212,7 @@ func (r *resolver) excluded(refs []Expr, covered *scope) map[Binding]bool {
 			found = covered.matches(ref.Path[0])
 		}
 		if len(found) == 0 {
-			if node := r.expression([]Expr{ref}, covered); node != nil && node.Binding != nil {
+			if node := r.single(&ref, covered); node != nil && node.Binding != nil {
 				found = append(found, *node.Binding)
 			}
 		}
@@ -224,17 +221,6 @@ func (r *resolver) excluded(refs []Expr, covered *scope) map[Binding]bool {
 		}
 	}
 	return excluded
-}
-
-// HANA takes neither an alias nor a position in GROUP BY.
-func (r *resolver) groupKey(token []Expr, resolved *Resolved, own *scope) *Node {
-	key := token[0]
-	alias := key.Kind == KindRef && len(key.Path) == 1 && len(own.matches(key.Path[0])) == 0 && resolved.named(key) >= 0
-	if r.listening() && (alias || key.Literal == LiteralNumber) {
-		r.refuse(key.Offset, "HANA's GROUP BY takes no alias or position such as %s; repeat the column's expression", SQL(key))
-		return nil
-	}
-	return r.expression(token, own)
 }
 
 // named finds the column of the result that a token of ORDER BY names, or gives -1.
@@ -261,9 +247,7 @@ func (r *resolver) orderAndLimit(resolved *Resolved, orderBy []Order, limit *Lim
 				order.Expr.Path = []string{resolved.Columns[position].Name}
 			}
 		} else {
-			tokens := []Expr{order.Expr}
-			key.Node = r.expression(tokens, own)
-			order.Expr = tokens[0]
+			key.Node = r.single(&order.Expr, own)
 		}
 		if key.Node != nil {
 			resolved.OrderBy = append(resolved.OrderBy, key)
