@@ -5,8 +5,6 @@ import (
 	"strings"
 )
 
-const maxOutlineDepth = 200
-
 // Outline is the clauses of those SELECTs in a text that yield its final rows. It is found by brackets
 // and keywords alone, so it needs no grammar for what stands within a clause.
 type Outline struct {
@@ -52,8 +50,8 @@ func checkBrackets(text string, tokens []Token) error {
 	var open []int
 	for _, token := range tokens {
 		switch {
-		case token.Is("(") && len(open) == maxOutlineDepth:
-			return ErrorAt(text, token.Offset, "brackets nest more than %d deep", maxOutlineDepth)
+		case token.Is("(") && len(open) == maxNesting:
+			return ErrorAt(text, token.Offset, "brackets nest more than %d deep", maxNesting)
 		case token.Is("("):
 			open = append(open, token.Offset)
 		case token.Is(")") && len(open) == 0:

@@ -3,6 +3,7 @@ package hanasql
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"dspgen/internal/cqn"
 	"dspgen/internal/problem"
@@ -62,6 +63,9 @@ type parser struct {
 
 func parse[T any](text string, read func(*parser) T) (T, error) {
 	var none T
+	if !utf8.ValidString(text) {
+		return none, ErrorAt(text, strings.IndexRune(text, utf8.RuneError), "this character is not in UTF-8; save the text as UTF-8")
+	}
 	tokens, err := Lex(text)
 	if err != nil {
 		return none, err

@@ -223,7 +223,9 @@ func (p *parser) cast() (e cqn.Expr) {
 			e = cqn.Expr{Kind: cqn.KindGroup, Items: flat{e}, Offset: e.Offset}
 		}
 		p.expect("AS")
-		e.Cast = new(p.dataType())
+		if e.Cast = new(p.dataType()); e.Cast.Name == "cds.UUID" { // HANA has no such type
+			e.Cast = &cqn.Type{Name: "cds.String", Length: 36}
+		}
 	})
 	return e
 }
@@ -261,8 +263,8 @@ func (p *parser) call(out *flat) {
 func (p *parser) argument(keywords []string, first bool) cqn.Expr {
 	var out flat
 	quantified := first && p.keep(&out, "DISTINCT", "ALL")
-	read := p.condition
-	if slices.Contains(keywords, "in") {
+	read, takesIn := p.condition, slices.Contains(keywords, "in")
+	if takesIn {
 		read = p.value
 	}
 	for wantsValue := quantified; ; wantsValue = out[len(out)-1].Kind == cqn.KindWord && slices.Contains(takeValues, out[len(out)-1].Text) {
@@ -275,6 +277,9 @@ func (p *parser) argument(keywords []string, first bool) cqn.Expr {
 		}
 	}
 	p.sortKeys(&out)
+	if only := out[0]; len(out) == 1 && len(only.Items) > 1 && only.Kind == cqn.KindGroup && only.Cast == nil && takesIn {
+		return cqn.Group(only) // or an IN within the brackets would pass for the function's keyword
+	}
 	return cqn.Operand(out)
 }
 

@@ -48,11 +48,13 @@ func (p *parser) query() *cqn.Query {
 		return q
 	}
 	orderBy, limit := tail(q)
-	if *orderBy != nil || *limit != nil { // the brackets had their own
+	if *limit != nil { // the brackets had their own
 		q = &cqn.Query{Select: &cqn.Select{Columns: []cqn.Column{{Expr: cqn.Word("*")}}, From: &cqn.Source{Query: q}}}
 		orderBy, limit = tail(q)
 	}
-	*orderBy = p.orderBy()
+	if p.accept("ORDER") {
+		*orderBy = p.orderBy()
+	}
 	if p.accept("LIMIT") {
 		*limit = &cqn.Limit{Rows: p.count()}
 		if p.accept("OFFSET") {
@@ -254,9 +256,6 @@ func (p *parser) path(what string) []string {
 }
 
 func (p *parser) orderBy() (keys []cqn.Order) {
-	if !p.accept("ORDER") {
-		return nil
-	}
 	p.expect("BY")
 	p.commaSeparated(func() {
 		key := cqn.Order{Expr: cqn.Operand(p.expression())}

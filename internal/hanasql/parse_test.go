@@ -117,6 +117,7 @@ func oneLine(q *cqn.Query) string {
 func TestQueriesNestAsSQLSays(t *testing.T) {
 	for text, want := range map[string]string{
 		`WITH x(n) AS (SELECT a FROM X), y AS (SELECT * FROM X) SELECT n FROM y, x z`:       `SELECT n FROM (SELECT * FROM (SELECT a AS n FROM X) AS x) AS y CROSS JOIN (SELECT a AS n FROM X) AS z`,
+		`(SELECT a FROM A ORDER BY a) LIMIT 1`:                                              `SELECT a FROM A ORDER BY a LIMIT 1`,
 		`WITH "x" AS (SELECT a FROM T) SELECT a FROM "X"`:                                   `SELECT a FROM X`,
 		`SELECT a FROM (WITH x AS (SELECT a FROM T) SELECT a FROM x) s, x`:                  `SELECT a FROM (SELECT a FROM (SELECT a FROM T) AS x) AS s CROSS JOIN x`,
 		`SELECT a FROM A UNION SELECT a FROM B INTERSECT SELECT a FROM C`:                   `SELECT a FROM A UNION (SELECT a FROM B INTERSECT SELECT a FROM C)`,
@@ -148,6 +149,7 @@ func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                               "line 1, column 1: expected SELECT, but found the end",
 		"SELECT a,\r\n  b,\r\nFROM T":                    "line 3, column 1: expected a column or a value, but found FROM; remove the comma",
+		"SELECT '\xfc' FROM T":                           "line 1, column 9: this character is not in UTF-8",
 		"SELECT a FORM T":                                "line 1, column 10: expected a comma or FROM, but found T; did you mean FROM for FORM?",
 		"SELCT a FROM T":                                 "did you mean SELECT for SELCT?",
 		"SELECT a FROM T WHRE a = 1":                     "did you mean WHERE for WHRE?",

@@ -190,6 +190,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add(`WITH x(n) AS (SELECT a FROM T) SELECT x.* EXCLUDE (n), TRIM(BOTH 'a' FROM b) c FROM x, T JOIN U ON T.a = U.a GROUP BY b ORDER BY 1;`)
 	f.Add(`SELECT * FROM T WHERE (a, b) IN ((1, 2)) UNION SELECT a, REPLACE_REGEXPR('a' IN b WITH '') || 0x1F FROM (SELECT * FROM U)`)
+	f.Add(`SELECT CAST(a AS UUID), LOCATE_REGEXPR((a IN (b))), F(x => -1, "y z" => :P) FROM V(P: 1) ONE TO MANY JOIN (U) ON a LIKE_REGEXPR 'x' FLAG 'i'`)
 	fields := func(string) ([]cqn.Field, error) {
 		return []cqn.Field{{Name: "A", Type: cqn.Type{Name: "cds.Integer"}, Key: true}, {Name: "b", Type: cqn.Type{Name: "cds.String", Length: 3}}}, nil
 	}
