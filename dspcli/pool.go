@@ -11,7 +11,7 @@ const (
 	// firstWorkers are enough while the tenant answers at once: more would only take time to start.
 	firstWorkers = 2
 	// slowCall is far more than a worker computes for, so such a call is waiting for the tenant.
-	slowCall = 150 * time.Millisecond
+	slowCall = 200 * time.Millisecond
 )
 
 // errNotResident says that the call was not made, because the CLI does not load as a module.
@@ -31,6 +31,7 @@ type pool struct {
 	mu sync.Mutex
 	// size counts workers, starting ones too. It follows demand, the calls made or waiting, up to the limit.
 	size, demand, limit int
+	slowInARow          int
 }
 
 func newPool(s settings) *pool {
@@ -108,9 +109,19 @@ func (p *pool) runOn(ctx context.Context, w *worker, c call) (reply, error) {
 	if err := w.prepare(ctx, p.login.host, c.family(p.install)); err != nil {
 		return reply{}, err
 	}
-	growth := time.AfterFunc(slowCall, func() { p.adjust(func() { p.limit = min(2*p.limit, p.Jobs) }) })
-	defer growth.Stop()
-	return w.run(ctx, p.login.host, c)
+	slow := time.AfterFunc(slowCall, func() { p.adjust(p.noteSlowCall) })
+	got, err := w.run(ctx, p.login.host, c)
+	if slow.Stop() {
+		p.adjust(func() { p.slowInARow = 0 })
+	}
+	return got, err
+}
+
+// One slow call among quick ones means a busy machine, which more workers would slow down further.
+func (p *pool) noteSlowCall() {
+	if p.slowInARow++; p.slowInARow >= firstWorkers {
+		p.limit = min(2*p.limit, p.Jobs)
+	}
 }
 
 func (p *pool) dismiss(w *worker) {

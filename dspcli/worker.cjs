@@ -1,6 +1,7 @@
 // Hosts SAP's CLI through its documented module interface: one request a line in, one answer a line out.
 const { format } = require("node:util");
 const { input } = require("./guard.cjs");
+Error.stackTraceLimit = 0; // the CLI takes thousands of traces whenever it loads its commands
 const loading = import(require("node:url").pathToFileURL(process.argv[2]));
 
 (async () => {

@@ -47,7 +47,9 @@ func startWorker(life context.Context, install Install, login *login) (*worker, 
 		return nil, err
 	}
 	life, kill := context.WithCancel(life)
-	w := &worker{home: home, kill: kill, gone: make(chan struct{}), child: home.command(life, install.Node, "worker.cjs", install.module)}
+	// The optimising compiler costs a worker more time than it saves.
+	child := home.command(life, install.Node, "--no-opt", "worker.cjs", install.module)
+	w := &worker{home: home, kill: kill, gone: make(chan struct{}), child: child}
 	// Unlike StdoutPipe, this stays readable to its end while Wait runs.
 	output, written := io.Pipe()
 	w.child.Stdout, w.child.Stderr, w.output = written, &w.stderr, bufio.NewReader(output)
