@@ -41,6 +41,12 @@ func Compile(s Statement) (Logic, error) {
 	return Logic{Query: query, Columns: columns}, nil
 }
 
+// CompileTree is Compile for a tree that was put together from parsed pieces, in place of SQL. It changes the tree.
+func CompileTree(s Statement, query *cqn.Query) (Logic, error) {
+	columns, err := s.resolve(query)
+	return Logic{Query: query, Columns: columns}, err
+}
+
 func (s Statement) resolve(query *cqn.Query) ([]cqn.Field, error) {
 	if err := s.settleSources(query); err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ type Env struct {
 	Filled Filled
 	// Partitioned gives the chain of each flow that the project partitions, in whichever section.
 	Partitioned map[string]string
+	// Scheduled has the names that the project lists as steps of its own chains. A default chain must not run them too.
+	Scheduled map[string]bool
 }
 
 // Generated is an object that is wanted in the space.

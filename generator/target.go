@@ -218,19 +218,24 @@ func (f Fill) Ours() bool { return f.target.ours }
 // Mappings maps the load's columns to the table's by name, in any letter case where that is unambiguous.
 // It also names the load's columns that the table lacks.
 func (f Fill) Mappings() (mappings []object.Mapping, left []string) {
-	index := IndexColumns(f.target.entity.Columns)
-	for _, column := range f.load.Columns {
+	return MapByName(f.load.Columns, f.target.entity)
+}
+
+// MapByName is Fill.Mappings for a table that is not filled, such as one that a flow deletes from.
+func MapByName(columns []cqn.Field, table *object.Entity) (mappings []object.Mapping, left []string) {
+	index := IndexColumns(table.Columns)
+	for _, column := range columns {
 		i, found := index.Find(column.Name)
-		if changes := f.target.entity.Changes; !found && changes != nil {
-			i = slices.IndexFunc(f.target.entity.Columns, func(c cqn.Field) bool { return changes.Standard(c.Name) == column.Name })
+		if changes := table.Changes; !found && changes != nil {
+			i = slices.IndexFunc(table.Columns, func(c cqn.Field) bool { return changes.Standard(c.Name) == column.Name })
 			found = i >= 0
 		}
 		if !found {
 			left = append(left, column.Name)
 			continue
 		}
-		name := f.target.entity.Columns[i].Name
-		if name != column.Name && slices.ContainsFunc(f.load.Columns, func(c cqn.Field) bool { return c.Name == name }) {
+		name := table.Columns[i].Name
+		if name != column.Name && slices.ContainsFunc(columns, func(c cqn.Field) bool { return c.Name == name }) {
 			left = append(left, column.Name)
 			continue
 		}

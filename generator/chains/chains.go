@@ -24,7 +24,8 @@ type Spec struct {
 	After       []string      `json:"after,omitempty" jsonschema_description:"Steps that run once all lanes have completed."`
 }
 
-func (s Spec) names() []string {
+// Names lists all its steps.
+func (s Spec) Names() []string {
 	return slices.Concat(s.Before, s.Steps, slices.Concat(s.Lanes...), s.After)
 }
 
@@ -48,7 +49,7 @@ func Generate(env generator.Env, specs []Spec) (generator.Result, error) {
 			b.problems.Add(spec.Place.Errorf("%s is also the name of the chain at %s; rename one", spec.Name, first.Place))
 			continue
 		}
-		b.specs[spec.Name], names = spec, append(names, spec.names()...)
+		b.specs[spec.Name], names = spec, append(names, spec.Names()...)
 	}
 	if err := env.Catalog.Preload(names...); err != nil {
 		return generator.Result{}, err
@@ -69,7 +70,7 @@ func (b *builder) build(spec Spec) {
 		return
 	}
 	b.visited[spec.Name], b.path = true, append(b.path, spec.Name)
-	for _, name := range spec.names() {
+	for _, name := range spec.Names() {
 		if inner, ours := b.specs[name]; ours {
 			b.build(inner)
 		}
@@ -89,7 +90,7 @@ func (b *builder) build(spec Spec) {
 func (b *builder) plan(spec Spec) (generator.Chain, error) {
 	var problems problem.List
 	problems.Add(generator.CheckName(object.TaskChain, spec.Name))
-	if len(spec.names()) == 0 {
+	if len(spec.Names()) == 0 {
 		problems.Add(problem.New("%s has no steps; list them under steps or lanes", spec.Name))
 	}
 	tasks := func(names []string) []object.Task {

@@ -3,10 +3,8 @@ package transform
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"dspgen/generator"
 	"dspgen/generator/partition"
@@ -14,7 +12,6 @@ import (
 	"dspgen/internal/hanasql"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
-	"dspgen/internal/userfile"
 )
 
 // Spec is one entry of `transformations:`.
@@ -76,8 +73,6 @@ func (c Configuration) keys() []string {
 
 func (s Spec) isDelta() bool { return strings.EqualFold(s.Load, "delta") }
 
-var parameterName = regexp.MustCompile(`^\w{1,100}$`)
-
 func (s Spec) check() error {
 	var problems problem.List
 	refuse := func(format string, args ...any) { problems.Add(problem.New(format, args...)) }
@@ -100,26 +95,11 @@ func (s Spec) check() error {
 	if s.Load != "" && !s.isDelta() && !strings.EqualFold(s.Load, "full") {
 		refuse("load is %q; write full or delta", s.Load)
 	}
-	parameters := s.parameters()
-	for i, parameter := range parameters {
-		if !parameterName.MatchString(parameter.Name) {
-			refuse("%q cannot be the name of a parameter; use at most 100 letters, digits and _", parameter.Name)
-		} else if i > 0 && parameter.Name == parameters[i-1].Name {
-			refuse("the parameter %s is given twice, in different letter case; keep one", parameter.Name)
-		}
-	}
+	problems.Add(generator.CheckParameters(s.parameters()))
 	return problems.Err()
 }
 
-// parameters are sorted, and in upper case as Datasphere wants them.
-func (s Spec) parameters() []object.Parameter {
-	var parameters []object.Parameter
-	for name, value := range s.Parameters {
-		parameters = append(parameters, object.Parameter{Name: strings.ToUpper(name), Default: &value})
-	}
-	slices.SortFunc(parameters, func(a, b object.Parameter) int { return cmp.Compare(a.Name, b.Name) })
-	return parameters
-}
+func (s Spec) parameters() []object.Parameter { return generator.Parameters(s.Parameters) }
 
 // stage is the step's only stage, with its text still to be filled in.
 func (s Spec) stage() generator.Stage {
@@ -141,15 +121,7 @@ func (s Spec) text(env generator.Env, inline string) (string, error) {
 	case inline != "":
 		return "", problem.New("configuration has both script and file_name; keep one")
 	}
-	data, err := env.ReadFile(file)
-	if err != nil {
-		return "", err
-	}
-	if data, err = userfile.Text(data); err != nil || !utf8.Valid(data) {
-		return "", problem.New("%s is not in UTF-8; save it as UTF-8", file)
-	}
-	// Git gives Windows other line ends than CI, and both must generate the same flow.
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
+	return env.ReadText(file)
 }
 
 func sqlStages(env generator.Env, s Spec) ([]generator.Stage, error) {

@@ -54,7 +54,6 @@ func (c *checker) checkFlow(s *subject, flow *object.Flow) error {
 }
 
 func (c *checker) checkDataFlow(s *subject, graph *object.Graph) error {
-	checkParameterNames(s, graph.Parameters)
 	for _, step := range graph.StepsOf(object.DataScript) {
 		checkPython(s, step.Script())
 	}
@@ -75,14 +74,16 @@ func (c *checker) checkDataFlow(s *subject, graph *object.Graph) error {
 	if last, connected := graph.Input(graph.Target, "inTable"); connected {
 		input = graph.Columns(last)
 	}
-	if graph.Mode == object.Delete {
-		for i := range input {
+	for i := range input {
+		if graph.Mode == object.Delete {
 			input[i].Type = cqn.Type{} // values are only compared, so none is cut
+		} else if input[i].Type.Family() == cqn.FamilyTimestamp {
+			input[i].Type.Name = "cds.DateTime" // a data flow has one word for both, so assume the narrower
 		}
-		checkMappings(s, mappings, input, target)
-		return nil
 	}
-	checkUnmapped(s, checkMappings(s, mappings, input, target), target)
+	if mapped := checkMappings(s, mappings, input, target); graph.Mode != object.Delete {
+		checkUnmapped(s, mapped, target)
+	}
 
 	keyed := len(cqn.KeyNames(target.Columns)) > 0
 	switch {

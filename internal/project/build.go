@@ -5,6 +5,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/generator/chains"
+	"dspgen/generator/dataflow"
 	"dspgen/generator/flows"
 	"dspgen/generator/partition"
 	"dspgen/generator/transform"
@@ -26,12 +27,14 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 	for _, spec := range p.Partitions { // an earlier section's chain must run the partitions, not the whole flow
 		env.Partitioned[spec.Flow] = cmp.Or(spec.Chain, partition.ChainName(spec.Flow))
 	}
+	env.Scheduled = p.scheduled()
 	sections := []func() (generator.Result, error){
 		p.handMade,
 		func() (generator.Result, error) { return views.Generate(env, p.Views) },
 		func() (generator.Result, error) { return flows.Generate(env, p.Flows) },
 
 		func() (generator.Result, error) { return transform.Generate(env, p.Transformations) },
+		func() (generator.Result, error) { return dataflow.Generate(env, p.DataFlows) },
 		func() (generator.Result, error) { return generatePartitions(env, p.Partitions) },
 		func() (generator.Result, error) { return chains.Generate(env, p.Chains) },
 	}
@@ -56,6 +59,21 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 	}
 	problems.Add(checkNamesDiffer(all.Objects))
 	return all, problems.Err()
+}
+
+func (p *Project) scheduled() map[string]bool {
+	var steps []string
+	for _, chain := range p.Chains {
+		steps = append(steps, chain.Names()...)
+	}
+	for _, split := range p.Partitions {
+		steps = append(append(steps, split.Before...), split.After...)
+	}
+	scheduled := make(map[string]bool, len(steps))
+	for _, name := range steps {
+		scheduled[name] = true
+	}
+	return scheduled
 }
 
 func (p *Project) handMade() (generator.Result, error) {

@@ -9,6 +9,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/generator/chains"
+	"dspgen/generator/dataflow"
 	"dspgen/generator/flows"
 	"dspgen/generator/partition"
 	"dspgen/generator/transform"
@@ -34,6 +35,8 @@ type Project struct {
 	Flows []flows.Spec `json:"flows,omitempty" jsonschema_description:"Flows in bulk: sheets with one flow per row, or single flows written out."`
 
 	Transformations []transform.Spec `json:"transformations,omitempty" jsonschema_description:"Steps in SQL or SQLScript. Each becomes a flow, and together they become one chain."`
+
+	DataFlows []dataflow.Spec `json:"data_flows,omitempty" jsonschema_description:"Data flows, with or without Python."`
 
 	Chains []chains.Spec `json:"chains,omitempty" jsonschema_description:"Task chains of flows, data flows, views to persist and other chains."`
 
