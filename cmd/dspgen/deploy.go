@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -175,9 +174,12 @@ func (a *app) printOutcome(report *deployReport) {
 	}
 }
 
-func (a *app) showProgress(sent, total int, change *deploy.Change) {
-	a.log.Debug(string(change.Action), "object", change.Name)
-	a.err.Status(fmt.Sprintf("%d/%d  %s %s", sent, total, change.Action, change.Name))
+func (a *app) showProgress(step string) {
+	if a.verbose {
+		a.log.Debug(step)
+	} else {
+		a.err.Status(step)
+	}
 }
 
 // backupDir is beside the project file, or else in the working folder.

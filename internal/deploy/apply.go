@@ -33,8 +33,8 @@ const (
 type ApplyOptions struct {
 	// Backups is the folder that gets a folder of old definitions, named after the time.
 	Backups string
-	// Progress, if set, is told of each object that has been sent. It is called by one goroutine at a time.
-	Progress func(sent, total int, change *Change)
+	// Progress, if set, is told of each step in a few words. It is called by one goroutine at a time.
+	Progress func(step string)
 	// Wait is space.Sleep unless a test replaces it.
 	Wait space.Wait
 }
@@ -44,6 +44,9 @@ type ApplyOptions struct {
 func (p *Plan) Apply(ctx context.Context, options ApplyOptions) (backup string, err error) {
 	if options.Wait == nil {
 		options.Wait = space.Sleep
+	}
+	if options.Progress == nil {
+		options.Progress = func(string) {}
 	}
 	all := slices.Concat(p.waves...)
 	a := &applier{Plan: p, ApplyOptions: options, ctx: ctx, space: p.inventory.space, total: len(all)}
@@ -133,9 +136,8 @@ func (a *applier) applyWave(wave []*Change) error {
 		}
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if a.sent++; a.Progress != nil {
-			a.Progress(a.sent, a.total, change)
-		}
+		a.sent++
+		a.Progress(fmt.Sprintf("%d/%d %s %s", a.sent, a.total, change.Action, change.Name))
 		return true, nil
 	})
 	if err != nil {
@@ -208,6 +210,7 @@ func (a *applier) settle(wave []*Change) error {
 		if pending = slices.DeleteFunc(pending, func(c *Change) bool { return c.Done }); len(pending) == 0 || len(failures) > 0 {
 			return failures.Err()
 		}
+		a.Progress("waiting for " + someOf(namesOf(pending)))
 		if err := a.Wait(a.ctx, pause); err != nil {
 			return err
 		}

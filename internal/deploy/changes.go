@@ -97,6 +97,12 @@ func (p *planner) checkNewNames() error {
 			names = append(names, change.Name)
 		}
 	}
+	if len(names) == 0 {
+		return nil
+	}
+	if err := p.inventory.listAll(slices.Concat(searchOrder...)); err != nil { // all at once, as a new name is in none
+		return err
+	}
 	taken, _, err := p.inventory.locate(names)
 	for _, other := range taken {
 		if change := p.byName[other.Name]; change != nil && change.Type != other.Type {

@@ -44,6 +44,8 @@ type Change struct {
 
 	wanted generator.Generated
 	found  object.Object // has no name where there is none, or it was not read
+	// inUse marks an object that is kept for a wanted one.
+	inUse bool
 	// after names what must be written first, where the definition alone would mislead.
 	after []string
 	// idle names the chains, or the flow itself, that must not be running when it is written.

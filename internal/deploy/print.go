@@ -26,7 +26,8 @@ var looks = map[Action]struct {
 // Print writes the plan for people, under a heading that says where it lands. Unchanged objects are only counted.
 func (p *Plan) Print(out *terminal.Stream, heading string) {
 	out.Line(terminal.Bold, "%s", heading)
-	shown := slices.DeleteFunc(slices.Clone(p.Changes), func(c *Change) bool { return c.Action == Unchanged })
+	quiet := !p.Writes()
+	shown := slices.DeleteFunc(slices.Clone(p.Changes), func(c *Change) bool { return c.Action == Unchanged || quiet && c.inUse })
 	out.Table(nil, tableRows(shown))
 	printDiffs(out, shown)
 	for _, warning := range p.Warnings {

@@ -109,6 +109,7 @@ func (p *planner) keepUsed(unwanted map[string]*Change) error {
 			for _, name := range user.Dependencies() {
 				if used := unwanted[name]; used != nil && used.Action != Keep {
 					used.keep("still used by " + user.Name)
+					used.inUse = true
 					// A flow's own needs matter only where a view could be deleted from under it.
 					if used.Type != object.TransformationFlow || p.Project.MayDelete() {
 						kept = append(kept, ref{used.Type, name})
