@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"dspgen/generator"
 	"dspgen/internal/cqn"
 	"dspgen/internal/object"
 	"dspgen/internal/space"
@@ -34,7 +35,10 @@ func (c *checker) checkDefinition(s *subject) error {
 		}
 	}
 	if entity.CapturesDelta() {
-		checkDeltaKeys(s, entity)
+		checkChangeKeys(s, entity)
+		if len(cqn.KeyNames(entity.Columns)) == 0 {
+			s.report(deltaKeyMissing, "mark its key columns", "it has delta capture and no key")
+		}
 	}
 	return c.checkCaptureStays(s, entity.CapturesDelta())
 }
@@ -46,14 +50,11 @@ func changeColumnsOf(table *object.Entity) object.ChangeColumns {
 	return object.ChangeColumns{Type: object.ChangeType, Date: object.ChangeDate}
 }
 
-func checkDeltaKeys(s *subject, table *object.Entity) {
-	keys, changes := cqn.KeyNames(table.Columns), changeColumnsOf(table)
-	if len(keys) == 0 {
-		s.report(deltaKeyMissing, "mark its key columns", "it has delta capture and no key")
-	}
-	for _, key := range keys {
+func checkChangeKeys(s *subject, table *object.Entity) {
+	changes := changeColumnsOf(table)
+	for _, key := range cqn.KeyNames(table.Columns) {
 		if key == changes.Type || key == changes.Date {
-			s.report(deltaChangeKey, "take it out of the key", "%s belongs to delta capture, and cannot be a key", key)
+			s.report(deltaChangeKey, "take it out of the key", "%s belongs to delta capture, and cannot be a key of %s", key, generator.TableOf(table.Name))
 		}
 	}
 }

@@ -33,6 +33,9 @@ func (c *checker) checkFlow(s *subject, flow *object.Flow) error {
 	mapped := checkMappings(s, flow.Mappings, input, target)
 	checkUnmapped(s, mapped, target)
 
+	if known == nil && (capturesDelta || flow.Delta) {
+		checkChangeKeys(s, target)
+	}
 	if flow.Truncate && capturesDelta {
 		s.report(deltaTruncate, `switch off truncate ("Delete All Before Loading")`, "it empties %s, which has delta capture", table)
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"dspgen/generator"
 	"dspgen/internal/cqn"
 	"dspgen/internal/object"
@@ -98,6 +100,38 @@ func TestDefinitionsAreReadTogether(t *testing.T) {
 	tenant.failure = errors.New("the tenant is down")
 	if _, err := Check(result, object.NewCatalog(tenant), nil); !errors.Is(err, tenant.failure) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// paths lists every value within a JSON value.
+func paths(value gjson.Result, prefix string) (all []string) {
+	for key, inner := range value.ForEach {
+		if value.Type == gjson.JSON {
+			path := prefix + object.Key(key.Str)
+			if value.IsArray() {
+				path = fmt.Sprint(prefix, key.Int())
+			}
+			all = append(append(all, path), paths(inner, path+".")...)
+		}
+	}
+	return all
+}
+
+func TestDamagedObjectsAreCheckedWithoutFailing(t *testing.T) {
+	catalog := surroundings()
+	for _, whole := range []generator.Generated{
+		graphical(deltaFlow(`SELECT ID, "Change_Type", RANK() OVER (PARTITION BY ID ORDER BY K) AS R FROM "DSRC_Delta" LEFT JOIN LOOKUP ON CODE = K
+			WHERE LAND IN (SELECT CODE FROM SRC) GROUP BY ID, "Change_Type", K UNION ALL SELECT ID, 'I', 1 FROM SRC`)),
+		script("def transform(data):\n    return data"), chain("C", "-TGT A", "C2", "B"), deltaTable("T", id), view("V", all),
+	} {
+		for _, path := range paths(whole.Body(), "") {
+			for _, damage := range []string{`null`, `[]`, `{}`, `""`} {
+				damaged := with(usersOwn(whole), path, []byte(damage))
+				if _, err := Check(generator.Result{Objects: []generator.Generated{damaged}}, catalog, nil); err != nil {
+					t.Errorf("%s with %s as %s: %v", whole.Name, path, damage, err)
+				}
+			}
+		}
 	}
 }
 

@@ -89,7 +89,10 @@ func deltaCases() map[rule][]ruleCase {
 			fails("SQLScript", with(deltaFlow(fromBridge, parameter("REQTSN_LOW")), transform+object.ScriptKey, jsontext.String("RETURN SELECT 1 FROM DUMMY;"))),
 			passes(deltaFlow(withLookup + `LEFT JOIN (SELECT K, MAX(LAND) AS LAND FROM LOOKUP GROUP BY K) L ON CODE = K`)),
 		},
-		deltaChangeKey:      {fails("Change_Date", keyedByDate), passes(table("T", cqn.Field{Name: object.ChangeDate, Type: text(8), Key: true}))},
+		deltaChangeKey: {
+			fails("Change_Type", with(flow(changes, "NEW_Delta", delta), "contents.processes.target1.metadata.config.definition.elements.Change_Type.key", jsontext.Bool(true))),
+			fails("Change_Date", keyedByDate), passes(table("T", cqn.Field{Name: object.ChangeDate, Type: text(8), Key: true})),
+		},
 		deltaKeyMissing:     {fails("no key", deltaTable("T", code)), passes(deltaTable("T", id)), passes(table("T", code))},
 		deltaCaptureChanged: {fails("switched on", deltaTable("LIVE", id)), fails("switched off", table("LIVE_D", id)), passes(table("LIVE", id, code), deltaTable("LIVE_D", id))},
 		deltaDataFlowTarget: {fails("DTGT", dataFlow("DTGT", upserts, "", "ID")), passes(dataFlow("TGT", upserts, "", "ID"))},
