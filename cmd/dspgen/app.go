@@ -12,6 +12,7 @@ import (
 	"dspgen/dspcli"
 	"dspgen/internal/object"
 	"dspgen/internal/project"
+	"dspgen/internal/sandbox"
 	"dspgen/internal/terminal"
 )
 
@@ -35,6 +36,7 @@ type app struct {
 	project  *project.Project
 	catalog  *object.Catalog
 	opened   opened
+	sandbox  *sandbox.Sandbox
 	closers  []io.Closer
 	reported bool
 }

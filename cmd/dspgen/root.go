@@ -42,6 +42,7 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	root.AddCommand(newLintCommand(a), newTestCommand(a))
 
 	// Looking around.
+	root.AddCommand(newDemoCommand(a), newShowCommand(a))
 	root.AddCommand(newDoctorCommand(a))
 
 	return root

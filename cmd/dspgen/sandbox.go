@@ -5,12 +5,15 @@ import (
 	"dspgen/internal/space"
 )
 
-// openSandbox opens the folder that --sandbox names. The space is a *sandbox.Sandbox.
+// openSandbox opens the folder that --sandbox names, once. Commands that read rows find it in a.sandbox.
 func (a *app) openSandbox() (space.Space, error) {
-	box, err := sandbox.Open(a.sandboxDir, sandbox.Options{})
-	if err != nil {
-		return nil, err
+	if a.sandbox == nil {
+		box, err := sandbox.Open(a.sandboxDir, sandbox.Options{})
+		if err != nil {
+			return nil, err
+		}
+		a.sandbox = box
+		a.closeAtExit(box)
 	}
-	a.closeAtExit(box)
-	return box, nil
+	return a.sandbox, nil
 }

@@ -87,16 +87,9 @@ func (s *Sandbox) runTransformationFlow(ctx context.Context, item *saved) (int64
 	if err != nil {
 		return 0, err
 	}
-	if len(flow.Others) > 0 {
-		return 0, engine.Unsupportedf("the operator %s (in %s)", flow.Others[0].Component, item.Name)
-	}
-	q := selectAll(flow.Input.Entity.Name)
-	if flow.Input.IsTransform() {
-		transform := *flow.Input.Entity
-		transform.Name = item.Name
-		if q, err = engine.QueryOf(&transform); err != nil {
-			return 0, err
-		}
+	q, err := inputOf(flow)
+	if err != nil {
+		return 0, err
 	}
 	env := s.env()
 	env.Params = parametersOf(flow)
@@ -118,6 +111,19 @@ func (s *Sandbox) runTransformationFlow(ctx context.Context, item *saved) (int64
 		mappings = slices.DeleteFunc(mappings, func(m object.Mapping) bool { return m.Target == target.ChangeType })
 	}
 	return writer.Load(ctx, q, env, mappings, engine.Upsert)
+}
+
+// inputOf gives the rows that reach a flow's target.
+func inputOf(flow *object.Flow) (*cqn.Query, error) {
+	if len(flow.Others) > 0 {
+		return nil, engine.Unsupportedf("the operator %s (in %s)", flow.Others[0].Component, flow.Object.Name)
+	}
+	if !flow.Input.IsTransform() {
+		return selectAll(flow.Input.Entity.Name), nil
+	}
+	transform := *flow.Input.Entity
+	transform.Name = flow.Object.Name
+	return engine.QueryOf(&transform)
 }
 
 // parametersOf merges the flow's parameters with its transform's types.
@@ -168,15 +174,21 @@ func (s *Sandbox) narrowToChanges(flow *object.Flow, env *engine.Env) (readsChan
 	return readsChanges, nil
 }
 
-func (s *Sandbox) runDataFlow(ctx context.Context, item *saved) (int64, error) {
-	graph, err := item.Graph()
+func readDataFlow(o object.Object) (*object.Graph, *cqn.Query, error) {
+	graph, err := o.Graph()
 	if err != nil {
-		return 0, err
+		return nil, nil, err
 	}
 	q, err := graph.Query(hanasql.ParseExpr)
 	if errors.Is(err, object.ErrOpaque) {
-		return 0, engine.Unsupportedf("a data flow: %v", err)
-	} else if err != nil {
+		err = engine.Unsupportedf("a data flow: %v", err)
+	}
+	return graph, q, err
+}
+
+func (s *Sandbox) runDataFlow(ctx context.Context, item *saved) (int64, error) {
+	graph, q, err := readDataFlow(item.Object)
+	if err != nil {
 		return 0, err
 	}
 	writer, target, err := s.writer(graph.Target.Table())

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"dspgen/generator"
 	"dspgen/internal/cqn"
 	"dspgen/internal/object"
@@ -33,57 +31,6 @@ func RowOf(values ...any) Row {
 		}
 	}
 	return row
-}
-
-// Query runs a query, and leaves both it and the folder as they are. A source with delta capture gives all its rows.
-func (s *Sandbox) Query(ctx context.Context, q *cqn.Query, params ...object.Parameter) (Table, error) {
-	mode := engine.Try
-	if s.dir == "" {
-		mode = engine.Write // keeps the indexes
-	}
-	own, err := cqn.Decode(gjson.ParseBytes(q.JSON()))
-	if err != nil {
-		return Table{}, err
-	}
-	var result Table
-	err = s.transact(ctx, mode, func() error {
-		err := s.refresh(ctx)
-		if err == nil {
-			env := s.env()
-			env.Params = withBridgeValues(slices.Clone(params))
-			result, err = s.db.Query(ctx, own, env)
-		}
-		return err
-	})
-	return result, err
-}
-
-// Rows gives all rows of a table or view, sorted by its columns from left to right. X gives the active rows of a table
-// with delta capture, and X_Delta all of them.
-func (s *Sandbox) Rows(ctx context.Context, name string) (Table, error) {
-	return s.FirstRows(ctx, name, -1)
-}
-
-// FirstRows is Rows with a limit; -1 is none.
-func (s *Sandbox) FirstRows(ctx context.Context, name string, limit int) (Table, error) {
-	q := selectAll(name)
-	q.Select.Limit = &cqn.Limit{Rows: cqn.Number(fmt.Sprint(limit))}
-	err := s.transact(ctx, engine.Read, func() error {
-		if err := s.shelf.scan(); err != nil {
-			return err
-		}
-		entity, err := s.entity(name)
-		if err == nil {
-			for i := range entity.Columns {
-				q.Select.OrderBy = append(q.Select.OrderBy, cqn.Order{Expr: cqn.Number(fmt.Sprint(i + 1))})
-			}
-		}
-		return err
-	})
-	if err != nil {
-		return Table{}, err
-	}
-	return s.Query(ctx, q)
 }
 
 // Upsert writes rows into a table as its source system would. Other columns keep their values, or get their defaults.
