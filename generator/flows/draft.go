@@ -19,19 +19,21 @@ const leaveOut = "-"
 // draft is a row on its way to a flow. It is parsed, then settled against its tables, then generated.
 type draft struct {
 	*row
-	name     string
-	delta    bool
-	template *template
-	filter   []cqn.Expr
-	formulas []formula
+	name      string
+	nameTaken bool
+	delta     bool
+	template  *template
+	filter    []cqn.Expr
+	formulas  []formula
 
-	readsTarget bool
-	settled     bool
-	source      *object.Entity
-	from        *cqn.Source
-	where       []cqn.Expr
-	outputs     []output
-	fill        generator.Fill
+	readsTarget  bool
+	settled      bool
+	deltaRefused bool
+	source       *object.Entity
+	from         *cqn.Source
+	where        []cqn.Expr
+	outputs      []output
+	fill         generator.Fill
 
 	task object.Task
 }

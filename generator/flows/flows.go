@@ -73,16 +73,19 @@ func (b *builder) draftAll(rows []*row) []*draft {
 		return nil
 	}
 	drafts, first := make([]*draft, len(rows)), make(map[string]*row, len(rows))
+	var deployed []string
 	templates := map[string]*template{}
 	for i, r := range rows {
 		drafts[i] = b.draft(r, templates)
 		name := drafts[i].name
 		if other := first[name]; other != nil && name != "" {
-			b.fault(r, flowColumn, problem.New("%s is also the name of the flow at %s; give one of the two a name of its own under Flow", name, other.at(sourceColumn)))
+			drafts[i].nameTaken = b.fault(r, flowColumn, problem.New("%s is also the name of the flow at %s; give one of the two a name of its own under Flow", name, other.at(sourceColumn)))
 		} else {
 			first[name] = r
 		}
+		deployed = append(deployed, drafts[i].deployedNames()...)
 	}
+	b.refuse("", b.env.Catalog.Preload(deployed...))
 	return drafts
 }
 

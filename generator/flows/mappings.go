@@ -61,7 +61,7 @@ func (b *builder) checkUnfilled(d *draft, filled []bool) {
 		standard := target.Changes.Standard(column.Name)
 		switch {
 		case filled[i]:
-		case d.delta && standard == object.ChangeType:
+		case d.delta && !d.deltaRefused && standard == object.ChangeType:
 			b.fault(d.row, sourceColumn, problem.New("%s yields no %s, so deletes would arrive as rows; give it an expression under Mappings", d.name, object.ChangeType))
 		case target.Changes != nil && (standard == object.ChangeType || standard == object.ChangeDate), column.Default != nil:
 		case column.Key || column.NotNull:

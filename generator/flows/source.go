@@ -86,7 +86,7 @@ func (b *builder) checkDeltaSource(d *draft) {
 	default:
 		err = problem.New("%s has no delta capture, which a delta load needs; load it in full", d.source.Name)
 	}
-	b.fault(d.row, loadColumn, err)
+	d.deltaRefused = b.fault(d.row, loadColumn, err)
 }
 
 func (b *builder) note(format string, args ...any) {
