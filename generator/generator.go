@@ -58,6 +58,8 @@ type Split struct {
 	Chain      Chain
 	Slices     []Slice
 	Generation int
+	// Notes are those of the Result that are about this split. A plan drops them where it leaves the clones alone.
+	Notes []string
 	// Horizon is the first day that calendar slices do not cover, as YYYY-MM-DD; "" for other schemes.
 	Horizon string
 }

@@ -23,6 +23,7 @@ type deployment struct {
 	out           string
 	prune, reload bool
 	overwrite     []string
+	hasApplyFlag  bool
 	// project, if set, owns the objects that are no longer wanted.
 	project generator.Owner
 }
@@ -35,6 +36,7 @@ func (d *deployment) addFlags(cmd *cobra.Command) {
 }
 
 func (d *deployment) addApplyFlag(cmd *cobra.Command) {
+	d.hasApplyFlag = true
 	cmd.Flags().BoolVar(&d.apply, "apply", false, "carry out the plan")
 }
 
@@ -113,7 +115,9 @@ func (a *app) deployStep(ctx context.Context, result generator.Result, d deploym
 	return a.planInSpace(ctx, d, func(inventory *deploy.Inventory) (*deploy.Plan, error) { return deploy.NewPlan(inventory, request) })
 }
 
-func (a *app) planInSpace(ctx context.Context, d deployment, newPlan func(*deploy.Inventory) (*deploy.Plan, error)) (*deployReport, error) {
+type planning func(*deploy.Inventory) (*deploy.Plan, error)
+
+func (a *app) planInSpace(ctx context.Context, d deployment, newPlan planning) (*deployReport, error) {
 	inventory, err := a.openInventory(ctx)
 	if err != nil {
 		return nil, err
@@ -141,6 +145,9 @@ func (a *app) carryOut(ctx context.Context, report *deployReport, d deployment) 
 		report.Print(a.out, report.heading())
 	}
 	if !d.apply {
+		if d.hasApplyFlag && report.Writes() && !a.json {
+			a.err.Line(terminal.Faint, "This is only the plan; --apply carries it out.")
+		}
 		return report, nil
 	}
 	var err error

@@ -23,13 +23,11 @@ stay. A deleted delta flow loses its watermark. Without --yes it shows the plan.
   dspgen destroy TF_SALES --space SALES --yes`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			owners, err := a.ownersToDestroy(cmd.Context(), args, cmd.Flags().Changed("file"))
+			newPlan, err := a.removal(cmd.Context(), args, cmd.Flags().Changed("file"))
 			if err != nil {
 				return err
 			}
-			report, err := a.planInSpace(cmd.Context(), d, func(inventory *deploy.Inventory) (*deploy.Plan, error) {
-				return deploy.NewRemoval(inventory, owners...)
-			})
+			report, err := a.planInSpace(cmd.Context(), d, newPlan)
 			if err == nil {
 				err = a.reportDeployed(report)
 			}
@@ -44,14 +42,17 @@ stay. A deleted delta flow loses its watermark. Without --yes it shows the plan.
 	return cmd
 }
 
-func (a *app) ownersToDestroy(ctx context.Context, flows []string, projectNamed bool) ([]generator.Owner, error) {
+// removal says how to plan the deletes: those of the flow that is named, or else of the project.
+func (a *app) removal(ctx context.Context, flows []string, projectNamed bool) (planning, error) {
 	if len(flows) > 0 {
 		if projectNamed || !a.hasSpace() {
 			if _, err := a.loadProject(); err != nil && projectNamed { // it may name the space
 				return nil, err
 			}
 		}
-		return []generator.Owner{generator.FlowOwner(flows[0])}, nil
+		return func(inventory *deploy.Inventory) (*deploy.Plan, error) {
+			return deploy.NewFlowRemoval(inventory, flows[0])
+		}, nil
 	}
 	project, err := a.loadProject()
 	if err != nil {
@@ -60,10 +61,15 @@ func (a *app) ownersToDestroy(ctx context.Context, flows []string, projectNamed 
 	if !project.Owner().MayDelete() {
 		return nil, problem.Place(a.projectFile).Errorf("has no `name:`, so nothing is known to be its own; `dspgen destroy FLOW` deletes the partitions of a flow")
 	}
+	if _, err := a.openSpace(ctx); err != nil {
+		return nil, err
+	}
 	result, err := a.buildProject(ctx)
 	owners := []generator.Owner{project.Owner()}
 	for _, split := range result.Splits {
 		owners = append(owners, split.Chain.Owner)
 	}
-	return owners, err
+	return func(inventory *deploy.Inventory) (*deploy.Plan, error) {
+		return deploy.NewRemoval(inventory, owners...)
+	}, err
 }

@@ -67,7 +67,7 @@ func (r pullReport) print(out *terminal.Stream) {
 	}
 	out.Table(nil, rows)
 	if len(r.Outside) > 0 {
-		out.Paragraph(terminal.Cyan, "note: ", "not pulled, and needed wherever these objects go: "+strings.Join(r.Outside, ", "))
+		out.Paragraph(terminal.Cyan, "note: ", "Not pulled, and needed wherever these objects go: "+strings.Join(r.Outside, ", ")+".")
 	}
 	out.Line(terminal.Plain, "%s written to %s", problem.Count(len(r.Objects), "object"), r.Out)
 }

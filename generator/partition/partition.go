@@ -86,8 +86,9 @@ func generate(env generator.Env, spec Spec) (generator.Result, error) {
 	chain.Lanes = intoLanes(result.Objects, spec.Lanes)
 	split.Chain = chain
 	result.Objects = append(result.Objects, chain.Generate()...)
-	result.Splits = []generator.Split{split}
 	result.Notes = slices.Concat(sliced.Notes, chosen.notes(sliced.Columns, chain.Name, !env.Owner.Owns(f.name, f.Object.Label())))
+	split.Notes = result.Notes
+	result.Splits = []generator.Split{split}
 	return result, nil
 }
 

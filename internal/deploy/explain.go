@@ -3,6 +3,7 @@ package deploy
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ const (
 func (c *Change) explain(differences []compare.Difference, entry space.Entry) {
 	var reasons []string
 	for _, difference := range differences {
+		if len(differences) > 1 && difference.Field() == "@EndUserText.label" && withoutNote(difference.Found.Str) == withoutNote(difference.Wanted.Str) {
+			continue // our own note follows from the other changes
+		}
 		if reason := c.reasonFor(difference); !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
@@ -38,6 +42,10 @@ func (c *Change) explain(differences []compare.Difference, entry space.Entry) {
 	}
 	c.Reasons, c.Diff = reasons, sqlDiff(c.found, c.wanted.Object)
 }
+
+var labelNote = regexp.MustCompile(` \((logic|hand-over of) [^()]*\)( \[dspgen:\w+\])$`)
+
+func withoutNote(label string) string { return labelNote.ReplaceAllString(label, "$2") }
 
 func (c *Change) reasonFor(d compare.Difference) string {
 	has := func(keys ...string) bool {

@@ -47,7 +47,7 @@ func (p *planner) layers(changes []*Change) ([][]*Change, error) {
 		}
 		names := change.after
 		if names == nil {
-			names = definition.Dependencies()
+			names = append(definition.Dependencies(), change.splits)
 		}
 		needs[change], likes[change] = p.resolve(change, names), p.resolve(change, definition.Associated())
 	}

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"dspgen/generator"
@@ -44,6 +45,8 @@ type Change struct {
 
 	wanted generator.Generated
 	found  object.Object // has no name where there is none, or it was not read
+	// splits names the flow that must outlast this partition, since a rerun finds the partition by it.
+	splits string
 	// inUse marks an object that is kept for a wanted one.
 	inUse bool
 	// after names what must be written first, where the definition alone would mislead.
@@ -137,7 +140,7 @@ func newPlanner(inv *Inventory, request Request) *planner {
 		}
 	}
 	if len(outside) > 0 {
-		p.note("shared sources and replication flows are not deployed, and must be there already: %s", someOf(outside))
+		p.note("Shared sources and replication flows are not deployed, and must be there already: %s.", someOf(outside))
 	}
 	return p
 }
@@ -171,14 +174,13 @@ func NewPlan(inv *Inventory, request Request) (*Plan, error) {
 	if err := p.readExisting(); err != nil {
 		return nil, err
 	}
-	for _, split := range request.Splits {
-		if err := p.planSplit(split); err != nil {
-			return nil, err
-		}
+	if err := p.planSplits(); err != nil {
+		return nil, err
 	}
 	if err := p.compareAll(); err != nil {
 		return nil, err
 	}
+	p.dropStaleNotes()
 	if err := p.lint(); err != nil {
 		return nil, err
 	}
@@ -192,6 +194,20 @@ func NewRemoval(inv *Inventory, owners ...generator.Owner) (*Plan, error) {
 		scopes[i] = scope{owner, object.Types}
 	}
 	return newPlanner(inv, Request{Consent: Consent{Prune: true}}).finish(scopes)
+}
+
+// NewFlowRemoval plans to delete the partitions of a flow, which need not be there any more.
+func NewFlowRemoval(inv *Inventory, flow string) (*Plan, error) {
+	plan, err := NewRemoval(inv, generator.FlowOwner(flow))
+	if err != nil || plan.Writes() {
+		return plan, err
+	}
+	// A slip in the name must not pass for "nothing to do".
+	named, err := object.NewCatalog(inv).Object(flow)
+	if err == nil {
+		_, err = named.Flow()
+	}
+	return plan, err
 }
 
 func (p *planner) finish(scopes []scope) (*Plan, error) {
@@ -208,6 +224,26 @@ func (p *planner) finish(scopes []scope) (*Plan, error) {
 		p.waves = waves
 	}
 	return p.Plan, p.refusals.Err()
+}
+
+func (p *planner) dropStaleNotes() {
+	var stale, current []string
+	for _, split := range p.Splits {
+		if slices.ContainsFunc(split.Slices, func(s generator.Slice) bool { return p.byName[s.Flow].Writes() }) {
+			current = append(current, split.Notes...)
+		} else {
+			stale = append(stale, split.Notes...)
+		}
+	}
+	p.Plan.Notes = without(p.Plan.Notes, without(stale, current))
+}
+
+func (p *planner) note(format string, args ...any) {
+	p.Plan.Notes = append(p.Plan.Notes, fmt.Sprintf(format, args...))
+}
+
+func (p *planner) remind(format string, args ...any) {
+	p.Reminders = append(p.Reminders, fmt.Sprintf(format, args...))
 }
 
 func (p *planner) sort() {

@@ -53,6 +53,20 @@ func TestObjectsAreCreatedInOrderAndDeletedInReverse(t *testing.T) {
 	w.refused(w.try(generated(view("A", "B"), view("B", "A")), deploy.Consent{}), "A, B", "cycle")
 }
 
+func TestPartitionsGoWithTheProjectsFlow(t *testing.T) {
+	w := newWorld(t)
+	flow := generator.Generated{Object: renamed(t, original, "OURS"), Owner: project}
+	flow.Object, _ = flow.With(object.LabelKey, []byte(`"`+project.Label("OURS", "Ours")+`"`))
+	w.apply(generated(flow), deploy.Consent{})
+	w.apply(split("OURS", cuts("10")), deploy.Consent{})
+	w.apply(byID("10"), deploy.Consent{})
+	w.says(w.apply(generated(flow), deploy.Consent{Prune: true}), "nothing to do", "`dspgen destroy OURS`")
+	w.writes()
+	w.apply(generated(), deploy.Consent{Prune: true})
+	deleted := w.writes()
+	w.equal([]any{len(deleted), deleted[0], deleted[3]}, []any{4, "OURS_CHAIN", "OURS"})
+}
+
 func TestAStrangersObjectIsNeverTouched(t *testing.T) {
 	theirs := generator.View{Name: "A", Owner: "project:other", Logic: generator.Logic{Columns: []cqn.Field{id}, Query: generator.SelectAll(source, []cqn.Field{id})}}
 	ours := view("B", source)

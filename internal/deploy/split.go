@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +15,29 @@ type splitPlanner struct {
 	generator.Split
 	original string
 	wanted   []string
+}
+
+func (p *planner) planSplits() error {
+	// The logs that most hand-overs turn on are fetched side by side.
+	var logs []string
+	for _, split := range p.Splits {
+		chain, deployed := p.entry(object.TaskChain, split.Chain.Name)
+		_, hasOriginal := p.entry(object.TransformationFlow, split.Flow.Object.Name)
+		if split.Flow.Delta && !deployed && hasOriginal {
+			logs = append(logs, split.Flow.Object.Name)
+		} else if handOverNote.MatchString(generator.Unmarked(chain.Label)) {
+			logs = append(logs, chain.Name)
+		}
+	}
+	if _, err := each(p.inventory.jobs, logs, p.inventory.runs); err != nil {
+		return err
+	}
+	for _, split := range p.Splits {
+		if err := p.planSplit(split); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *planner) planSplit(split generator.Split) error {
@@ -195,7 +217,7 @@ func (s splitPlanner) pendingHandOver(deployed *deployedChain) ([]string, error)
 	}
 	done, err := s.hasHandedOver(deployed)
 	if leaving := without(flows, s.wanted); done && len(leaving) > 0 {
-		s.note("the hand-over in %s has completed, so it no longer runs %s", deployed.name, someOf(leaving))
+		s.note("The hand-over has completed, so %s no longer runs %s.", deployed.name, someOf(leaving))
 	}
 	if done {
 		return nil, err
@@ -207,7 +229,7 @@ func (s splitPlanner) checkLogic(deployed *deployedChain, pending, retired []str
 	if len(s.otherLogic(slices.Concat(deployed.slices, pending))) == 0 {
 		return
 	}
-	switch {
+	switch pending = without(pending, s.wanted); {
 	case len(pending) > 0:
 		s.refuse("the logic of %s has changed during a hand-over; run %s until %s has completed at its end, then apply again",
 			s.original, deployed.name, someOf(pending))
@@ -215,8 +237,8 @@ func (s splitPlanner) checkLogic(deployed *deployedChain, pending, retired []str
 		s.refuse("the logic of %s and its slices have both changed, and a retired slice would write the old logic over new rows; "+
 			"apply the new logic with the old slices and generation first", s.original)
 	default:
-		s.note("the logic of %s has changed: its partitions keep their watermarks, so rows loaded before stay as they are; "+
-			"to load them again, apply this, then pass --generation %d --reload", s.original, s.Generation+1)
+		s.note("The logic of %s has changed. Its partitions keep their watermarks, so rows loaded before stay as they are. "+
+			"To load them again, apply this first, then with --generation %d --reload.", s.original, s.Generation+1)
 	}
 }
 
@@ -227,7 +249,7 @@ func (s splitPlanner) changeRoute(old *object.Flow, added, resumed []string) {
 		return
 	}
 	s.checkReload(added, nil)
-	s.note("%s loaded %s and now loads %s, so there is no hand-over: rows that only the old flows loaded stay where they are",
+	s.note("%s loaded %s and now loads %s, so there is no hand-over: rows that only the old flows loaded stay where they are.",
 		s.original, route(old), route(s.Flow))
 }
 
@@ -246,7 +268,7 @@ func (s splitPlanner) checkReload(added, resumed []string) {
 	case !s.Reload:
 		s.refuse("this replaces slices in the deployed delta chain of %s: %s; pass --reload to allow it", s.original, effect)
 	case effect != "":
-		s.note("%s", effect)
+		s.note("%s.", effect)
 	}
 }
 
@@ -266,7 +288,7 @@ func (s splitPlanner) rewire(deployed *deployedChain, next handOver) {
 			}
 			s.want(generated)
 		}
-		s.remind("hand-over: %s ends with %s, since a first load may miss earlier deletes; run it once, then apply again",
+		s.remind("For a hand-over, %s also runs %s, since a first load may miss earlier deletes. Run the chain once, then apply again.",
 			chain.Name, someOf(next.flows))
 	}
 	outer, lanes := s.byName[chain.Name], s.byName[generator.LanesChain(chain.Name)]
@@ -281,7 +303,7 @@ func (s splitPlanner) rewire(deployed *deployedChain, next handOver) {
 		}
 	}
 	if deployed.name != chain.Name {
-		s.note("%s takes the place of %s; move any schedule to it", chain.Name, deployed.name)
+		s.note("%s takes the place of %s. Move any schedule to it.", chain.Name, deployed.name)
 	}
 }
 
@@ -299,12 +321,4 @@ func without(names, others []string) []string {
 		excluded[name] = true
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return excluded[name] })
-}
-
-func (p *planner) note(format string, args ...any) {
-	p.Plan.Notes = append(p.Plan.Notes, fmt.Sprintf(format, args...))
-}
-
-func (p *planner) remind(format string, args ...any) {
-	p.Reminders = append(p.Reminders, fmt.Sprintf(format, args...))
 }

@@ -150,6 +150,19 @@ func TestAChangeOfLogic(t *testing.T) {
 	w.equal(len(w.flowsOf(chain)), 2)
 }
 
+func TestAHandOverThatCannotCompleteIsGivenUpInTheEditor(t *testing.T) {
+	w := newWorld(t)
+	w.must(w.box.RunFlow(w.ctx, original))
+	w.apply(byID("10"), deploy.Consent{})
+	w.filter(0)
+	w.refused(w.try(byID("10"), deploy.Consent{}), "during a hand-over")
+	edited, _ := w.read(object.TaskChain, chain).Without("nodes.3")
+	edited, _ = edited.Without("links.2")
+	w.must(w.box.Update(w.ctx, edited))
+	w.apply(byID("10"), deploy.Consent{})
+	w.equal(w.tasks(chain), "LT_10 GE_10")
+}
+
 func TestAHandEditDuringAHandOverIsMended(t *testing.T) {
 	w := loaded(t, byID("10"))
 	w.apply(byID("20"), reload)

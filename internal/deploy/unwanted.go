@@ -32,6 +32,10 @@ func (p *planner) owned(owner generator.Owner, t object.Type) []string {
 	entries, _ := p.inventory.lists.peek(t)
 	var names []string
 	for name, entry := range entries {
+		// Checking a mark takes a hash, and a large project has many owners.
+		if change := p.byName[name]; change != nil && change.wanted.Owner != owner {
+			continue
+		}
 		if strings.HasSuffix(entry.Label, "]") && owner.Owns(name, entry.Label) {
 			names = append(names, name)
 		}
@@ -55,6 +59,7 @@ func (p *planner) addUnwanted(scopes []scope) error {
 			}
 		}
 	}
+	p.addPartitions(unwanted)
 	if len(unwanted) == 0 {
 		return nil
 	}
@@ -82,9 +87,43 @@ func (p *planner) addUnwanted(scopes []scope) error {
 		change.keep("no longer wanted")
 	}
 	if len(doomed) > 0 {
-		p.remind("--prune deletes what is no longer wanted (%s)", problem.Count(len(doomed), "object"))
+		p.remind("--prune deletes what is no longer wanted (%s).", problem.Count(len(doomed), "object"))
 	}
 	return nil
+}
+
+// addPartitions finds partitions that no split asks for, of flows that the project has or had.
+// They go with a flow that goes. Beside one that stays, the user may have made them with flags.
+func (p *planner) addPartitions(unwanted map[string]*Change) {
+	var unclaimed []*Change
+	for _, t := range []object.Type{object.TransformationFlow, object.TaskChain} {
+		entries, _ := p.inventory.lists.peek(t)
+		for name, entry := range entries {
+			if p.byName[name] == nil && unwanted[name] == nil && generator.MarkOf(entry.Label) != "" {
+				unclaimed = append(unclaimed, &Change{Action: Delete, Type: t, Name: name})
+			}
+		}
+	}
+	splits := func(flow string) func(*Change) bool {
+		return func(c *Change) bool {
+			entry, _ := p.entry(c.Type, c.Name)
+			return generator.FlowOwner(flow).Owns(c.Name, entry.Label)
+		}
+	}
+	for _, flow := range slices.Collect(maps.Values(unwanted)) {
+		for _, change := range unclaimed {
+			if flow.Type == object.TransformationFlow && splits(flow.Name)(change) {
+				change.splits, unwanted[change.Name] = flow.Name, change
+			}
+		}
+	}
+	chains := slices.DeleteFunc(unclaimed, func(c *Change) bool { return c.Type != object.TaskChain })
+	for _, flow := range p.Changes {
+		if flow.Type == object.TransformationFlow && flow.wanted.Owner != "" && flow.wanted.Owner == p.Project && slices.ContainsFunc(chains, splits(flow.Name)) {
+			p.remind("%s has partitions that the project does not ask for. To retire them, run %[1]s, then their chain once more, "+
+				"since a first load may miss earlier deletes; then `dspgen destroy %[1]s`.", flow.Name)
+		}
+	}
 }
 
 func (c *Change) keep(reason string) { c.Action, c.Reasons = Keep, []string{reason} }
