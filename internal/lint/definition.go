@@ -64,7 +64,7 @@ func (c *checker) checkCaptureStays(s *subject, wanted bool) error {
 		return nil
 	}
 	tables, err := c.deployed.Entries(object.LocalTable)
-	if entry, found := tables[s.Name]; !found || entry.Status == notDeployed {
+	if entry, found := tables[s.Name]; !found || entry.Status == space.NotDeployed {
 		return err
 	}
 	current, err := c.deployed.Read(object.LocalTable, s.Name)
@@ -80,6 +80,3 @@ func (c *checker) checkCaptureStays(s *subject, wanted bool) error {
 	}
 	return nil
 }
-
-// notDeployed is the status of an object that was only ever saved.
-const notDeployed = "Not Deployed"

@@ -19,7 +19,7 @@ import (
 
 // The statuses of an object whose last deployment failed.
 const (
-	NotDeployed     = "Not Deployed"
+	NotDeployed     = space.NotDeployed
 	ChangesToDeploy = "Changes to Deploy"
 )
 

@@ -39,6 +39,9 @@ type Entry struct {
 // Deployed is the status of an object whose saved definition is the one that runs.
 const Deployed = "Deployed"
 
+// NotDeployed is the status of an object that was only ever saved.
+const NotDeployed = "Not Deployed"
+
 // LogID identifies a run.
 type LogID int64
 
