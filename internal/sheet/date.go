@@ -118,7 +118,9 @@ func (n Notation) Moment(c Cell) (day, clock string, err error) {
 		}
 	}
 	written, found := takeApart(text)
-	if !found {
+	if serial, _, _ := strings.Cut(text, "."); !found && len(serial) == len("45657") && IsDigits(serial) {
+		return "", "", c.errorf("is not a date, but may be Excel's number for one; format the cell as a date, or write it like 2024-12-31")
+	} else if !found {
 		return "", "", c.errorf("is not a date; write it like 2024-12-31 or 31.12.2024")
 	}
 	if len(written.year) < 4 {

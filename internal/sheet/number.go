@@ -27,7 +27,7 @@ func (n Notation) Number(c Cell) (string, error) {
 	if c.Kind == KindDate {
 		return "", c.errorf("is a date, where a number belongs; format the cell as a number and type it again")
 	}
-	if err := lostDigits(c); err != nil {
+	if err := lostDigits(c); err != nil && !hasAllDigits(text) {
 		return "", err
 	}
 	mark := n.DecimalMark
@@ -69,6 +69,19 @@ func lostDigits(c Cell) error {
 		return c.errorf("may have lost digits, as Excel rounds long numbers; format the cell as text and type the value in full")
 	}
 	return nil
+}
+
+// hasAllDigits reports whether a number with an exponent spells out every digit before its point, as 1.0005E+03 does.
+func hasAllDigits(text string) bool {
+	parts := scientific().FindStringSubmatch(text)
+	return parts != nil && toInt(parts[2]) <= len(parts[1]) && toInt(parts[2]) < excelDigits
+}
+
+var formattedWhole = lazyRegexp(`^(\d+[.,]00?|[1-9]\d{0,2}([.,' \x{a0}\x{202f}]\d{3})+)$`)
+
+// IsFormattedWhole reports a CSV field such as 1,000 or 1000.0, which a number format may have made out of the code 1000.
+func (c Cell) IsFormattedWhole() bool {
+	return c.Kind <= KindQuoted && !IsDigits(c.Raw) && formattedWhole().MatchString(c.Text())
 }
 
 // markShownBy gives the decimal mark of a number that can be read in one way only, else 0.

@@ -122,6 +122,7 @@ func TestSheetForms(t *testing.T) {
 		{name: "BT includes High", column: "ID", file: "Sign,Option,Low,High\nI,BT,1,5\nI,BT,5,9", refusal: `"ID" = 5`},
 		{name: "all excluded", column: "ID", file: "Name,Sign,Low\nA,I,1\n,E,1", refusal: `the slice "A" is empty`},
 		{name: "lost zeros", column: "BUKRS", file: "Value\n1000\n100", refusal: "s.csv, A3: 100 is shorter than the 4 characters of BUKRS, and Excel drops leading zeros; give --pad to add them, or --pad=false"},
+		{name: "a code formatted as a number", column: "DOC", file: "Value\n4711.0", refusal: "looks like a formatted number"},
 		{name: "all errors at once", column: "ID", file: "Sign,Option,Low,High\nX,EQ,1,\nI,EQ,1,2\nI,XX,1,", refusal: "is not a sign; write I to include, or E to exclude\ns.csv, D3: EQ takes no High; empty the cell, or use BT\ns.csv, B4"},
 		{name: "BW's name", file: "0BUKRS,GJAHR\n1000,2024", refusal: `did you mean "BUKRS"?`},
 		{name: "unknown field", file: "Field,Low\nNOPE,1", refusal: "s.csv, A2: no column NOPE"},

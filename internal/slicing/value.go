@@ -85,7 +85,9 @@ func withOneShortValue(err error) error {
 
 func (r reader) padded(cell sheet.Cell, value string) (string, error) {
 	missing := r.Type.Length - len(value)
-	switch {
+	switch asTyped := r.pad != nil && !*r.pad; {
+	case !asTyped && value == cell.Raw && cell.IsFormattedWhole():
+		return "", cell.Place().Errorf("%q looks like a formatted number, and %s is text; write the digits alone, or give --pad=false to take all values as they are", value, r.Name)
 	case missing <= 0 || !sheet.IsDigits(value):
 	case r.pad != nil && *r.pad:
 		return strings.Repeat("0", missing) + value, nil
