@@ -59,6 +59,9 @@ func readCSV(text string, delimiter rune, origin string, limit int) ([]Row, erro
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = delimiter, -1, true, true
 	g := grid{origin: &origin}
 	if limit == 0 {
+		if strings.Count(text, string(delimiter)) > MaxCells {
+			return nil, errTooLarge
+		}
 		g.rows = make([]Row, 0, strings.Count(text, "\n")+1)
 	}
 	var cells []Cell

@@ -77,11 +77,11 @@ func hasAllDigits(text string) bool {
 	return parts != nil && toInt(parts[2]) <= len(parts[1]) && toInt(parts[2]) < excelDigits
 }
 
-var formattedWhole = lazyRegexp(`^(\d+[.,]00?|[1-9]\d{0,2}([.,' \x{a0}\x{202f}]\d{3})+)$`)
+var formattedWhole = lazyRegexp(`^(\d+[.,]00?|[1-9]\d{0,2}([.,' \x{a0}\x{202f}]\d{3})+|[０-９]+)$`)
 
-// IsFormattedWhole reports a CSV field such as 1,000 or 1000.0, which a number format may have made out of the code 1000.
+// IsFormattedWhole reports a value such as 1,000 or 1000.0, which a number format may have made out of the code 1000 in a sheet.
 func (c Cell) IsFormattedWhole() bool {
-	return c.Kind <= KindQuoted && !IsDigits(c.Raw) && formattedWhole().MatchString(c.Text())
+	return c.Kind <= KindText && c.origin != nil && !IsDigits(c.Raw) && formattedWhole().MatchString(c.Text())
 }
 
 // markShownBy gives the decimal mark of a number that can be read in one way only, else 0.

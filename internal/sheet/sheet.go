@@ -15,7 +15,7 @@ import (
 const (
 	MaxUnpacked = 256 << 20
 	MaxRows     = 2_000_000
-	MaxCells    = 16_000_000
+	MaxCells    = 10_000_000
 	MaxColumns  = 16_384
 
 	// headerRows is how far down a header is looked for. Empty rows do not count.
@@ -231,4 +231,4 @@ func (g *grid) count(cells int) error {
 	return nil
 }
 
-var errTooLarge = problem.New("is larger than the limit of 2,000,000 rows, 16,384 columns or 16,000,000 cells; split it")
+var errTooLarge = problem.New("is larger than the limit of 2,000,000 rows, 16,384 columns or 10,000,000 cells; split it")

@@ -80,10 +80,11 @@ func TestCSVRefusals(t *testing.T) {
 		"Source,Target\nA,\"B\nC,D\n":       "f.csv, B2: a quote is not closed",
 		"Source,Target\n\nA,B,C\n":          `f.csv, C3: "C" is beyond the last header`,
 		"Source;Target\n#NV;B\nA;#REF!":     "f.csv, A2: \"#NV\" is an error value; mend the formula, or type the value\nf.csv, B3",
-		"S\x00o\x00":                        "neither a workbook nor text",
-		"\xD0\xCF\x11\xE0":                  "old .xls workbook",
-		"PK\x03\x04":                        "is damaged",
-		strings.Repeat("\n", MaxRows+1):     "limit of 2,000,000 rows",
+		"Source,Target\n" + strings.Repeat(strings.Repeat(",", 999)+"x\n", MaxCells/999+1): "10,000,000 cells",
+		"S\x00o\x00":                    "neither a workbook nor text",
+		"\xD0\xCF\x11\xE0":              "old .xls workbook",
+		"PK\x03\x04":                    "is damaged",
+		strings.Repeat("\n", MaxRows+1): "limit of 2,000,000 rows",
 	} {
 		if got := outcome(t, "f.csv", []byte(file)); !strings.Contains(got, want) {
 			t.Errorf("%.40q: got %s, want %s", file, got, want)
@@ -246,7 +247,7 @@ const headerXML = `<row><c t="inlineStr"><is><r><t>Sou</t></r><r><t>rce</t></r><
 
 func TestWorkbookLimits(t *testing.T) {
 	farFlung := withTab(t, "<sheetData>"+headerXML+strings.Repeat(`<row><c r="XFD2"><v>1</v></c></row>`, 2000)+"</sheetData>")
-	if got := outcome(t, "f.xlsx", farFlung); !strings.Contains(got, "16,000,000 cells") {
+	if got := outcome(t, "f.xlsx", farFlung); !strings.Contains(got, "10,000,000 cells") {
 		t.Errorf("far-flung cells: got %s", got)
 	}
 	var bomb bytes.Buffer

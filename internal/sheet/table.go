@@ -74,7 +74,7 @@ func (b *Book) Table(layout Layout) (*Table, error) {
 		if b.workbook == nil {
 			problems.Add(row.CheckWidth(t.Header))
 		}
-		if !layout.Verbatim && t.addsNothing(row, columns) {
+		if !layout.Verbatim && t.addsNothing(row, columns, known) {
 			continue
 		}
 		for _, column := range columns {
@@ -112,12 +112,13 @@ func Enough(problems *problem.List) bool {
 	return true
 }
 
-func (t *Table) addsNothing(row Row, columns []int) bool {
+// addsNothing reports a row that is blank or merged under every heading, or that is the header again in any of its spellings.
+func (t *Table) addsNothing(row Row, columns []int, known *vocabulary) bool {
 	continues, repeatsHeader := true, true
-	for _, column := range columns {
+	for i, column := range columns {
 		cell := row.Cell(column)
 		continues = continues && (cell.merged || cell.IsBlank())
-		repeatsHeader = repeatsHeader && cell.Text() == t.Header.Cell(column).Text()
+		repeatsHeader = repeatsHeader && known.loose[Key(cell.Raw)] == t.Headings[i]
 	}
 	return continues || repeatsHeader
 }

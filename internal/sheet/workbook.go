@@ -22,7 +22,7 @@ import (
 type workbook struct {
 	*excelize.File
 	partOfTab map[string]string
-	shared    []richText
+	shared    []string
 	formats   map[int]format
 	from1904  bool
 }
@@ -97,7 +97,9 @@ func (w *workbook) readIndex() error {
 			}
 		}
 	}
-	w.shared = table.Items
+	for _, item := range table.Items {
+		w.shared = append(w.shared, item.String())
+	}
 	for _, tab := range w.WorkBook.Sheets.Sheet {
 		w.partOfTab[tab.Name] = parts[tab.ID]
 	}
@@ -247,7 +249,7 @@ func (w *workbook) content(c storedCell) (string, Kind, error) {
 		if err != nil || index < 0 || index >= len(w.shared) {
 			return "", 0, errors.New("a cell's text is missing")
 		}
-		return w.shared[index].String(), KindText, nil
+		return w.shared[index], KindText, nil
 	case c.kind == "e":
 		return value, kindBroken, nil
 	case c.kind == "b":

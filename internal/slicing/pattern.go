@@ -95,23 +95,27 @@ func (s *splitter) decided(rows *set) *set {
 	if len(s.patterns) == 0 {
 		return rows
 	}
-	return s.rewrite(rows, func(a *axis, values *span, then *set) *set {
-		if a.mode != modeText || values == nil {
-			return then
-		}
-		value, single := a.only(*values)
-		if !single {
-			return then
-		}
-		return s.assume(then, func(pattern *axis, no, yes *set) *set {
-			switch {
-			case pattern.Name != a.Name:
-				return nil
-			case pattern.matcher.MatchString(value):
-				return yes
+	return fold(rows, map[*set]*set{}, func(rows *set, resultOf func(*set) *set) *set {
+		return s.mapParts(rows, func(values *span, part *set) *set {
+			if values != nil && rows.axis.mode == modeText {
+				if value, single := rows.axis.only(*values); single {
+					return s.given(resultOf(part), rows.axis.Name, value)
+				}
 			}
-			return no
+			return resultOf(part)
 		})
+	})
+}
+
+func (s *splitter) given(rows *set, column, value string) *set {
+	return s.assume(rows, func(pattern *axis, no, yes *set) *set {
+		switch {
+		case pattern.Name != column:
+			return nil
+		case pattern.matcher.MatchString(value):
+			return yes
+		}
+		return no
 	})
 }
 
@@ -130,23 +134,4 @@ func (s *splitter) assume(rows *set, outcome func(pattern *axis, no, yes *set) *
 		}
 		return s.mapParts(rows, func(_ *span, part *set) *set { return resultOf(part) })
 	})
-}
-
-func (s *splitter) rewrite(rows *set, change func(a *axis, values *span, then *set) *set) *set {
-	return fold(rows, map[*set]*set{}, func(rows *set, resultOf func(*set) *set) *set {
-		return s.mapParts(rows, func(values *span, part *set) *set { return change(rows.axis, values, resultOf(part)) })
-	})
-}
-
-// mapParts replaces each part of a set. The span of NULL is nil.
-func (g *algebra) mapParts(s *set, replace func(values *span, part *set) *set) *set {
-	if g.work += len(s.parts); s.axis == nil || g.exhausted() {
-		return s
-	}
-	result := &set{axis: s.axis, null: replace(nil, s.null)}
-	for i, part := range s.parts {
-		values := s.span(i)
-		result.extend(values.from, replace(&values, part))
-	}
-	return g.intern(result)
 }

@@ -85,6 +85,8 @@ func TestSheetForms(t *testing.T) {
 			ID: LAND = 'ID'
 			TO: LAND = 'TO'
 			REST: LAND NOT IN ('ID', 'TO') OR LAND IS NULL`},
+		{name: "a title that is a heading", column: "DOC", file: "Values\nDOC\nA", want: "A: DOC = 'A'\nREST: DOC != 'A' OR DOC IS NULL"},
+		{name: "a title over columns", file: "Values,\nDOC,ID\nA,", want: "A: DOC = 'A'\nREST: DOC != 'A' OR DOC IS NULL"},
 		{name: "each To is a From", column: "ID", file: "From,To\n10,\n,5\n5,10", want: `
 			GE_10: ID >= 10
 			LT_5: ID < 5
@@ -123,6 +125,7 @@ func TestSheetForms(t *testing.T) {
 		{name: "all excluded", column: "ID", file: "Name,Sign,Low\nA,I,1\n,E,1", refusal: `the slice "A" is empty`},
 		{name: "lost zeros", column: "BUKRS", file: "Value\n1000\n100", refusal: "s.csv, A3: 100 is shorter than the 4 characters of BUKRS, and Excel drops leading zeros; give --pad to add them, or --pad=false"},
 		{name: "a code formatted as a number", column: "DOC", file: "Value\n4711.0", refusal: "looks like a formatted number"},
+		{name: "wide digits", column: "BUKRS", file: "Value\n１０００", refusal: "looks like a formatted number"},
 		{name: "all errors at once", column: "ID", file: "Sign,Option,Low,High\nX,EQ,1,\nI,EQ,1,2\nI,XX,1,", refusal: "is not a sign; write I to include, or E to exclude\ns.csv, D3: EQ takes no High; empty the cell, or use BT\ns.csv, B4"},
 		{name: "BW's name", file: "0BUKRS,GJAHR\n1000,2024", refusal: `did you mean "BUKRS"?`},
 		{name: "unknown field", file: "Field,Low\nNOPE,1", refusal: "s.csv, A2: no column NOPE"},

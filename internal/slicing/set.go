@@ -187,6 +187,19 @@ func (s *set) along(a *axis) *set {
 	return &set{axis: a, parts: []*set{s}, null: s}
 }
 
+// mapParts replaces each part of a set. The span of NULL is nil.
+func (g *algebra) mapParts(s *set, replace func(values *span, part *set) *set) *set {
+	if g.work += len(s.parts); s.axis == nil || g.exhausted() {
+		return s
+	}
+	result := &set{axis: s.axis, null: replace(nil, s.null)}
+	for i, part := range s.parts {
+		values := s.span(i)
+		result.extend(values.from, replace(&values, part))
+	}
+	return g.intern(result)
+}
+
 // fold computes a result for a set from those of its parts, and visits each distinct set once.
 func fold[T any](s *set, done map[*set]T, visit func(s *set, resultOf func(*set) T) T) T {
 	result, found := done[s]

@@ -55,48 +55,49 @@ func (s *splitter) columnNamed(written string) string {
 	return ""
 }
 
-// layout lets a header such as Name or Description be the flow's column only where --column says so.
+// layout takes the column that --column names as another word for Value.
+// Only in that way is a header such as Name or Description a column of the flow.
 func (s *splitter) layout() sheet.Layout {
 	layout := sheet.Layout{
 		Tabs:    []string{"Partitions", "Partitionen"},
 		Example: "start with a row such as Value; From, To; Sign, Option, Low, High; or the names of the flow's columns",
-		Rank:    s.rankHeader,
+		Rank:    rankHeader,
 	}
 	chosen := sheet.Key(s.input.Column)
-	reserved := map[string]bool{}
+	taken := map[string]bool{chosen: true}
 	for _, heading := range formHeadings {
-		reserved[sheet.Key(heading.Name)] = true
-		heading.Also = slices.DeleteFunc(slices.Clone(heading.Also), func(also string) bool { return heading.Name == headPartition && sheet.Key(also) == chosen })
-		for _, also := range heading.Also {
-			reserved[sheet.Key(also)] = true
+		heading.Also = slices.Clone(heading.Also)
+		switch {
+		case heading.Name == headValue && chosen != "":
+			heading.Also = append(heading.Also, s.input.Column)
+		case heading.Name == headPartition:
+			heading.Also = slices.DeleteFunc(heading.Also, func(also string) bool { return sheet.Key(also) == chosen })
+		}
+		for _, spelling := range append(slices.Clip(heading.Also), heading.Name) {
+			taken[sheet.Key(spelling)] = true
 		}
 		layout.Headings = append(layout.Headings, heading)
 	}
-	names := s.input.Names
-	if s.input.Column != "" && s.columnNamed(s.input.Column) == "" {
-		names = append(slices.Clone(names), s.input.Column)
-	}
-	for _, name := range names {
-		if key := sheet.Key(name); !reserved[key] && (key == chosen || !sheet.IsComment(name)) {
+	for _, name := range s.input.Names {
+		if !taken[sheet.Key(name)] && !sheet.IsComment(name) {
 			layout.Headings = append(layout.Headings, sheet.Heading{Name: columnPrefix + name, Also: []string{name}})
 		}
 	}
 	return layout
 }
 
-// rankHeader puts a whole form above a column's name, and that above a stray word, since any of them may be a title or a value.
-func (s *splitter) rankHeader(headings []string) int {
+// rankHeader prefers more headings, then Value to a column's name, and either to a stray word: a title or a value may be any of them.
+func rankHeader(headings []string) int {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(headings, name) })
 	}
 	hasColumn := slices.ContainsFunc(headings, func(heading string) bool { return strings.HasPrefix(heading, columnPrefix) })
+	const perHeading = 10
 	switch {
 	case has(headValue), has(headFrom) && len(headings) > 1:
-		return 20 + len(headings)
-	case hasColumn && !has(headField) && has(columnPrefix+s.columnNamed(s.input.Column)):
-		return 12 + len(headings)
+		return perHeading*len(headings) + 1
 	case hasColumn && !has(headField):
-		return 10 + len(headings)
+		return perHeading * len(headings)
 	case has(headFrom), has(upperHeadings...):
 		return 1
 	}
@@ -171,9 +172,9 @@ func (p *partitionSheet) checkHeader() error {
 		if name, isColumn := strings.CutPrefix(heading, columnPrefix); isColumn {
 			p.columns = append(p.columns, name)
 		} else if heading == headValue || heading == headFrom {
-			p.lower, lower = heading, append(lower, heading)
+			p.lower, lower = heading, append(lower, p.Cell(p.Header, heading).Text())
 		} else if slices.Contains(upperHeadings, heading) {
-			p.upper, upper = heading, append(upper, heading)
+			p.upper, upper = heading, append(upper, p.Cell(p.Header, heading).Text())
 		}
 	}
 	fault := ""
@@ -190,8 +191,6 @@ func (p *partitionSheet) checkHeader() error {
 		fault = "the header mixes select-options with the column " + p.columns[0] + "; name it under Field, or call it Comment"
 	case p.Has(headOption) && p.upper == headBelow:
 		fault = "BT includes its upper bound, and Below excludes it; call the column High"
-	case p.lower != "" && slices.Contains(p.columns, p.columnNamed(p.input.Column)):
-		fault = "both " + p.lower + " and " + p.input.Column + " hold values of that column; keep one"
 	default:
 		return nil
 	}
@@ -227,7 +226,7 @@ func (p *partitionSheet) noteUnused() {
 	if unread != nil {
 		p.note("The sheet's " + strings.Join(unread, ", ") + " is no column of the flow, and is taken as a comment.")
 	}
-	if named := p.columnNamed(p.input.Column); p.lower == "" && named != "" && !slices.Contains(p.columns, named) {
-		p.note("The sheet names its own columns, so --column " + named + " plays no part.")
+	if p.lower == "" && p.input.Column != "" {
+		p.note("The sheet names its own columns, so --column " + p.input.Column + " plays no part.")
 	}
 }
