@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
 
 	"dspgen/generator"
 	"dspgen/internal/cqn"
@@ -152,6 +155,34 @@ func TestMappingsAndFilter(t *testing.T) {
 	if slices.ContainsFunc(result.Objects, func(o generator.Generated) bool { return o.Name == "T_OR" }) {
 		t.Error("the user's table is among the objects")
 	}
+}
+
+func TestKeysThatTheUsersTableLacksAreNoted(t *testing.T) {
+	result := mustGenerate(t, fixture.Cases(t), "Source;Target\nSALES;CUSTOMER", "")
+	equal(t, strings.Join(result.Notes, " "),
+		"TF_CUSTOMER leaves 1 column of CUSTOMER empty: LAND. Rows of SALES that differ only in DOC have the same key in CUSTOMER: one stays, or the run fails.")
+}
+
+func TestADescriptionIsOneCleanLine(t *testing.T) {
+	result := mustGenerate(t, fixture.Cases(t), "Source;Target;Description\nSALES;A;\"Belege\n\afu\u0308r  Köln\"", "")
+	equal(t, generator.Unmarked(find(t, result, "TF_A").Label()), "Belege für Köln")
+}
+
+func TestExcelReadsAListAsANumberOrADate(t *testing.T) {
+	book := excelize.NewFile()
+	defer book.Close()
+	err := errors.Join(
+		book.SetSheetRow("Sheet1", "A1", &[]string{"Source", "Target", "Partition Column", "Cuts"}),
+		book.SetSheetRow("Sheet1", "A2", &[]any{"SALES", "A", "DOC", 1000.2}), // typed as 1000,2000
+		book.SetSheetRow("Sheet1", "A3", &[]any{"SALES", "B", "BUDAT", time.Date(2024, 12, 31, 0, 0, 0, 0, time.UTC)}),
+	)
+	saved, failure := book.WriteToBuffer()
+	if err != nil || failure != nil {
+		t.Fatal(err, failure)
+	}
+	result, err := Generate(environment(fixture.Cases(t), map[string]string{"f.xlsx": saved.String()}), []Spec{{Sheet: "f.xlsx"}})
+	equal(t, fmt.Sprint(err), "f.xlsx, Sheet1!D2: Excel has read this list as the number 1000.2; format the cell as text, and type it again")
+	equal(t, result.Splits[0].Slices[0].Filter, `"BUDAT" < '2024-12-31'`)
 }
 
 func TestChainsFollowWavesAndSources(t *testing.T) {

@@ -93,6 +93,6 @@ func (b *builder) noteLostKeys(d *draft, outputs []output) {
 		return slices.ContainsFunc(outputs, func(o output) bool { return o.Key && (o.Name == key || o.tokens != nil) })
 	})
 	if len(lost) > 0 {
-		b.note("%s keeps one row where rows of %s differ only in %s, which is no key there.", d.Target, d.Source, strings.Join(lost, ", "))
+		b.note("Rows of %s that differ only in %s have the same key in %s: one stays, or the run fails.", d.Source, strings.Join(lost, ", "), d.Target)
 	}
 }

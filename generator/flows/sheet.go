@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"dspgen/internal/cqn"
 	"dspgen/internal/problem"
 	"dspgen/internal/sheet"
@@ -111,7 +113,7 @@ func (c cells) row() *row {
 		}
 	}
 	r.Load, r.Filter, r.Template = c.text(loadColumn), c.text(filterColumn), c.text(templateColumn)
-	r.Description = strings.Join(strings.Fields(c.text(descriptionColumn)), " ")
+	r.Description = strings.Join(strings.FieldsFunc(norm.NFC.String(c.text(descriptionColumn)), isBlankOrControl), " ")
 	r.Keys = strings.FieldsFunc(c.text(keysColumn), func(char rune) bool { return char == ',' || char == ';' || unicode.IsSpace(char) })
 	r.Truncate, r.Wave = c.choice(truncateColumn), c.number(waveColumn)
 
@@ -121,6 +123,8 @@ func (c cells) row() *row {
 	r.Lanes, r.Generation = orZero(c.number(lanesColumn)), orZero(c.number(generationColumn))
 	return r
 }
+
+func isBlankOrControl(char rune) bool { return unicode.IsSpace(char) || unicode.IsControl(char) }
 
 func orZero[T any](given *T) (value T) {
 	if given != nil {
@@ -175,8 +179,11 @@ func (c cells) number(heading column) *int {
 func (c cells) list(r *row, heading column) []string {
 	cell := c.cell(heading)
 	text := cell.Text()
-	if text == "" {
+	switch {
+	case text == "":
 		return nil
+	case cell.Kind == sheet.KindDate:
+		return []string{text}
 	}
 	_, err := sheet.Notation{}.Value(cell, cqn.Type{Name: "cds.String"})
 	if cell.Kind == sheet.KindNumber && strings.Contains(text, ".") {
