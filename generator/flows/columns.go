@@ -62,7 +62,9 @@ func (b *builder) applyFilter(d *draft) {
 }
 
 func (b *builder) applyFormulas(d *draft) {
-	seen := map[string]problem.Place{}
+	seen := make(map[string]problem.Place, len(d.formulas))
+	var computed []output
+	var unwanted []rule
 	for i := range d.formulas {
 		f := &d.formulas[i]
 		if first, repeated := seen[strings.ToUpper(f.column)]; repeated {
@@ -71,69 +73,102 @@ func (b *builder) applyFormulas(d *draft) {
 		}
 		seen[strings.ToUpper(f.column)] = f.columnPlace
 		if f.expression == leaveOut {
-			b.refuse(f.columnPlace, d.leaveOut(f.column))
-			continue
+			unwanted = append(unwanted, f.rule)
+		} else {
+			computed = append(computed, output{Field: cqn.Field{Name: f.column}, tokens: f.tokens, rule: &f.rule})
 		}
-		computed := output{Field: cqn.Field{Name: f.column}, tokens: f.tokens, rule: &f.rule}
-		if f.tokens != nil {
-			b.refuse(f.expressionPlace, hanasql.Locate(f.expression, b.infer(d, &computed)))
-		}
-		d.put(computed)
 	}
+	unparsed := slices.ContainsFunc(computed, func(o output) bool { return o.tokens == nil })
+	// All are checked in one go, and one by one only to tell which cell is at fault.
+	if unparsed || b.infer(d, computed) != nil {
+		for i, o := range computed {
+			if o.tokens != nil {
+				b.refuse(o.rule.expressionPlace, hanasql.Locate(o.rule.expression, b.infer(d, computed[i:i+1])))
+			}
+		}
+	}
+	d.put(computed)
+	b.leaveOut(d, unwanted)
 }
 
-func (d *draft) leaveOut(name string) error {
-	index := generator.IndexColumns(d.fields())
-	i, found := index.Find(name)
-	switch {
-	case !found:
-		return index.Unknown(name, d.source.Name)
-	case d.outputs[i].Key && len(d.Keys) == 0:
-		return problem.New("%q is a key of %s, and without it rows would overwrite each other; keep it, or name the target's keys under Keys", name, d.source.Name)
-	}
-	d.outputs = slices.Delete(d.outputs, i, i+1)
-	return nil
-}
-
-// put replaces the column of that name, which keeps its place, label and key, or else adds one.
-func (d *draft) put(computed output) {
-	i, found := generator.IndexColumns(d.fields()).Find(computed.Name)
-	if !found {
-		computed.isNew = true
-		d.outputs = append(d.outputs, computed)
+func (b *builder) leaveOut(d *draft, unwanted []rule) {
+	if len(unwanted) == 0 {
 		return
 	}
-	old := d.outputs[i]
-	computed.Name, computed.Label, computed.Key, computed.isNew = old.Name, old.Label, old.Key, old.isNew
-	d.outputs[i] = computed
+	index, dropped := generator.IndexColumns(d.fields()), map[string]bool{}
+	for _, each := range unwanted {
+		switch i, found := index.Find(each.column); {
+		case found && d.outputs[i].Key && len(d.Keys) == 0:
+			b.refuse(each.columnPlace, problem.New(
+				"%q is a key of %s, and without it rows would overwrite each other; keep it, or name the target's keys under Keys", each.column, d.source.Name))
+		case found:
+			dropped[d.outputs[i].Name] = true
+		case d.template == nil || !d.template.fills(each.column):
+			b.refuse(each.columnPlace, index.Unknown(each.column, d.source.Name))
+		}
+	}
+	d.outputs = slices.DeleteFunc(d.outputs, func(o output) bool { return dropped[o.Name] })
 }
 
-// infer gives a computed column its type. NULL takes that of the target's or the source's column.
-func (b *builder) infer(d *draft, computed *output) error {
-	probe := &cqn.Select{Columns: []cqn.Column{computed.column()}}
+// put adds the columns. One that is there already is replaced, and keeps its place, label and key.
+func (d *draft) put(computed []output) {
+	if len(computed) == 0 {
+		return
+	}
+	index := generator.IndexColumns(d.fields())
+	for _, o := range computed {
+		if i, found := index.Find(o.Name); found {
+			old := d.outputs[i]
+			o.Name, o.Label, o.Key, o.isNew = old.Name, old.Label, old.Key, old.isNew
+			d.outputs[i] = o
+		} else {
+			o.isNew = true
+			d.outputs = append(d.outputs, o)
+		}
+	}
+}
+
+// infer gives computed columns their types.
+func (b *builder) infer(d *draft, computed []output) error {
+	if len(computed) == 0 {
+		return nil
+	}
+	probe := &cqn.Select{Columns: make([]cqn.Column, len(computed))}
+	for i := range computed {
+		probe.Columns[i] = computed[i].column()
+	}
 	resolved, err := b.resolve(d, probe)
 	if err != nil {
 		return err
 	}
-	if len(resolved.Columns) != 1 || resolved.Aggregates {
+	if len(resolved.Columns) != len(computed) || resolved.Aggregates {
 		return problem.New("a mapping computes one value from one row; write sums and counts under `transformations:`")
 	}
-	column := resolved.Columns[0]
-	computed.Type, computed.NotNull, computed.tokens = column.Type, column.NotNull, []cqn.Expr{probe.Columns[0].Expr}
-	if computed.Type.Name != "" {
-		return nil
-	}
-	target, err := b.env.Catalog.Fields(d.Target)
-	if err != nil {
-		return err
-	}
-	for _, columns := range [][]cqn.Field{target, d.source.Columns} {
-		if i, found := generator.IndexColumns(columns).Find(computed.Name); found && column.Node.Op == cqn.OpValue {
-			computed.Type, computed.tokens[0].Cast = columns[i].Type, &columns[i].Type
-			return nil
+	for i, column := range resolved.Columns {
+		o := &computed[i]
+		o.Type, o.NotNull, o.tokens = column.Type, column.NotNull, []cqn.Expr{probe.Columns[i].Expr}
+		if o.Type.Name == "" && column.Node.Op == cqn.OpValue {
+			if err := b.typeNull(d, o); err != nil {
+				return err
+			}
+		}
+		if o.Type.Name == "" {
+			return problem.New("the type of %q cannot be inferred; write CAST(... AS NVARCHAR(10)) or the like", o.Name)
 		}
 	}
-	return problem.New("the type of %q cannot be inferred; write CAST(... AS NVARCHAR(10)) or the like", computed.Name)
+	return nil
+}
+
+// typeNull casts a bare NULL to the type of the target's column, or else of the source's.
+func (b *builder) typeNull(d *draft, o *output) error {
+	target, err := b.env.Catalog.Fields(d.Target)
+	for _, columns := range [][]cqn.Field{target, d.source.Columns} {
+		if i, found := generator.IndexColumns(columns).Find(o.Name); found {
+			o.Type, o.tokens[0].Cast = columns[i].Type, &columns[i].Type
+			break
+		}
+	}
+	return err
 }
 
 // resolve checks a SELECT on the draft's source, and corrects the letter case of its names in place.

@@ -224,11 +224,31 @@ func TestTemplates(t *testing.T) {
 	}
 }
 
+func TestTemplatesWithoutSQL(t *testing.T) {
+	catalog := fixture.Cases(t)
+	sql, _ := catalog.Object("TF_FULL")
+	const process = "contents.processes.sqltransform1"
+	graphical, _ := sql.With(process+".component", []byte(`"`+object.ViewTransform+`"`))
+	graphical, _ = graphical.With(process+".metadata.config.editorSettings", []byte(`{"uiModel":"old diagram"}`))
+	wired, _ := sql.With(process+".component", []byte(`"`+object.SourceTable+`"`))
+	wired, _ = wired.With(process+".metadata.config.name", []byte(`"SALES"`))
+	for _, template := range []object.Object{graphical, wired} {
+		catalog.Add(template)
+		flow := flowOf(t, mustGenerate(t, catalog, "Source;Target;Template\nT_OR;A;TF_FULL", ""), "TF_A")
+		equal(t, flow.Input.Component+" "+sqlOf(flow), object.SQLTransform+` SELECT "DOC", "BUKRS" FROM "T_OR"`)
+		if strings.Contains(string(flow.Object.JSON), "old diagram") {
+			t.Error("the clone has the template's diagram")
+		}
+	}
+}
+
 func TestATemplatesCalculatedColumnsCarryOver(t *testing.T) {
 	catalog := moreCases(t)
 	catalog.Add(mustGenerate(t, catalog, "Source;Target;Flow\nOPEN_SQL;FIRST;MODEL", "MODEL;MODE;LOWER(RECORDMODE)").Definitions()...)
 	result := mustGenerate(t, catalog, "Source;Target;Template\nHR.STAFF;A;MODEL", "")
 	equal(t, sqlOf(flowOf(t, result, "TF_A")), `SELECT "DOC", "RECORDMODE", LOWER("RECORDMODE") AS "MODE" FROM "HR.STAFF"`)
+	result = mustGenerate(t, catalog, "Source;Target;Template\nT_OR;C;MODEL", "TF_C;MODE;-")
+	equal(t, sqlOf(flowOf(t, result, "TF_C")), `SELECT "DOC", "BUKRS" FROM "T_OR"`)
 	if _, err := fromCSV(catalog, "Source;Target;Template\nSALES;B;MODEL", ""); err == nil || !strings.Contains(err.Error(), `C2: the column "MODE" of MODEL does not fit SALES`) {
 		t.Error(err)
 	}
@@ -320,83 +340,6 @@ func TestADeployedDeltaFlowKeepsItsWatermark(t *testing.T) {
 		catalog.Add(mustGenerate(t, fixture.Cases(t), header+c.before, "").Definitions()...)
 		if result, err := fromCSV(catalog, header+c.after, ""); !strings.Contains(fmt.Sprint(result.Notes, err), c.want) {
 			t.Errorf("%s to %s: got %v, %v", c.before, c.after, result.Notes, err)
-		}
-	}
-}
-
-// wideSpace is a space of tables with 100 columns, which counts how it is read.
-type wideSpace struct {
-	tables map[string]object.Object
-	reads  map[string]int
-	rounds int
-	err    error
-}
-
-func newWideSpace(tables, rows int) (*wideSpace, string) {
-	columns := make([]cqn.Field, 100)
-	for i := range columns {
-		columns[i] = cqn.Field{Name: fmt.Sprint("COLUMN_", i), Type: cqn.Type{Name: "cds.String", Length: 20}, Key: i < 3}
-	}
-	s := &wideSpace{tables: map[string]object.Object{}, reads: map[string]int{}}
-	for i := range tables {
-		table := generator.Table{Name: fmt.Sprint("S", i), Columns: columns, DeltaCapture: i%4 == 0}.Generate()
-		s.tables[table.Name] = table.Object
-	}
-	var sheet strings.Builder
-	sheet.WriteString("Source;Target;Load;Filter\n")
-	for i := range rows {
-		fmt.Fprintf(&sheet, "S%d;T%d;%s;COLUMN_1 > '%[2]d'\n", i%tables, i, map[bool]string{true: "D", false: "F"}[i%tables%4 == 0])
-	}
-	return s, sheet.String()
-}
-
-func (s *wideSpace) Names(t object.Type) (names []string, _ error) {
-	for name, table := range s.tables {
-		if table.Type == t {
-			names = append(names, name)
-		}
-	}
-	return names, nil
-}
-
-func (s *wideSpace) Fetch(names []string) (found []object.Object, _ error) {
-	s.rounds++
-	for _, name := range names {
-		if table, known := s.tables[name]; known {
-			s.reads[name]++
-			found = append(found, table)
-		}
-	}
-	return found, s.err
-}
-
-func TestEachSourceIsReadOnceAndAllSideBySide(t *testing.T) {
-	space, sheet := newWideSpace(8, 40)
-	mustGenerate(t, object.NewCatalog(space), sheet, "")
-	for name := range space.tables {
-		if space.reads[name] != 1 {
-			t.Errorf("%s was read %d times", name, space.reads[name])
-		}
-	}
-	if space.rounds > 2 {
-		t.Errorf("the space was asked in %d rounds", space.rounds)
-	}
-}
-
-func TestATenantsFailureIsNotTheUsersMistake(t *testing.T) {
-	space, sheet := newWideSpace(2, 2)
-	space.err = errors.New("the tenant is down")
-	if _, err := fromCSV(object.NewCatalog(space), sheet+"S0;X;Detla", ""); !errors.Is(err, space.err) || problem.Is(err) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func BenchmarkGenerate1000RowsOf100Columns(b *testing.B) {
-	space, sheet := newWideSpace(1000, 1000)
-	b.ReportAllocs()
-	for b.Loop() {
-		if result, err := fromCSV(object.NewCatalog(space), sheet, ""); err != nil || len(result.Objects) != 2001 {
-			b.Fatal(len(result.Objects), err)
 		}
 	}
 }

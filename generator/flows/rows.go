@@ -108,6 +108,8 @@ func (b *builder) readMappings(book *sheet.Book, rows []*row, complete bool) {
 		flow, column, expression := table.Cell(line, flowColumn), table.Cell(line, mappedColumn), table.Cell(line, expressionColumn)
 		r := byName[strings.ToUpper(flow.Text())]
 		switch {
+		case r == nil && sheet.Enough(&b.problems):
+			return
 		case flow.IsBlank():
 			b.refuse(flow.Place(), problem.New("the flow is missing; name it in each row"))
 		case r == nil && complete:

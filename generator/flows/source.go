@@ -60,7 +60,7 @@ func (b *builder) passDefaults(d *draft) {
 	for _, parameter := range d.source.Params {
 		switch {
 		case slices.ContainsFunc(d.from.Args, func(arg cqn.NamedArg) bool { return arg.Name == parameter.Name }):
-		case parameter.Default != nil && !(d.delta && object.IsBridgeParameter(parameter.Name)):
+		case parameter.Default != nil && (!d.delta || !object.IsBridgeParameter(parameter.Name)):
 			d.from.Args = append(d.from.Args, cqn.NamedArg{Name: parameter.Name, Value: cqn.String(*parameter.Default)})
 		default:
 			if d.Template == "" || d.template != nil {

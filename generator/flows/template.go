@@ -78,6 +78,10 @@ func (t *template) sourceAsRead() *object.Entity {
 	return source
 }
 
+func (t *template) fills(column string) bool {
+	return slices.ContainsFunc(t.flow.Mappings, func(m object.Mapping) bool { return strings.EqualFold(m.Target, column) })
+}
+
 // passParameters calls the new source as the template calls its own. An export may not list a bridge table's parameters.
 func (t *template) passParameters(from *cqn.Source, source *object.Entity) {
 	s, _ := t.query()
@@ -128,12 +132,12 @@ func (b *builder) applyTemplate(d *draft) {
 		if expr.Kind == cqn.KindRef && expr.Path[len(expr.Path)-1] == name || ofChanges && (!d.delta || d.source.Changes != nil) {
 			continue
 		}
-		computed := output{Field: cqn.Field{Name: name}, tokens: []cqn.Expr{expr}}
-		err := b.infer(d, &computed)
+		computed := []output{{Field: cqn.Field{Name: name}, tokens: []cqn.Expr{expr}}}
+		err := b.infer(d, computed)
 		if misfit("the column "+cqn.QuoteName(name), "give it an expression under Mappings, or "+leaveOut+" to leave it out", err) {
-			computed.Type = cqn.Type{}
+			computed[0].Type = cqn.Type{}
 		} else if declared, found := cqn.FindField(d.template.flow.Input.Entity.Columns, mapping.Source); found && ofChanges {
-			computed.Type = declared.Type
+			computed[0].Type = declared.Type
 		}
 		d.put(computed)
 	}
