@@ -195,6 +195,12 @@ func TestTwoAppliesAtOnceEndAlike(t *testing.T) {
 	for name, scenario := range scenarios {
 		alone := newStage(t, objects, t.TempDir(), scenario.prepare)
 		alone.must(alone.try(scenario.wanted, reloadPrune))
+		both := newStage(t, objects, t.TempDir(), scenario.prepare)
+		done := make(chan error)
+		go func() { done <- both.try(scenario.wanted, reloadPrune) }()
+		both.must(errors.Join(both.try(scenario.wanted, reloadPrune), <-done))
+		both.equal(both.snapshot(), alone.snapshot())
+
 		// The second apply plans and writes in the middle of the first, at each of its calls.
 		for n := range alone.calls {
 			t.Run(fmt.Sprint(name, " at ", n), func(t *testing.T) {

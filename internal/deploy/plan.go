@@ -146,7 +146,7 @@ func newPlanner(inv *Inventory, request Request) *planner {
 }
 
 // want adds an object, or replaces the one of its name.
-func (p *planner) want(o generator.Generated) *Change {
+func (p *planner) want(o generator.Generated) {
 	change := p.byName[o.Name]
 	if change == nil {
 		change = new(Change)
@@ -154,7 +154,6 @@ func (p *planner) want(o generator.Generated) *Change {
 		p.Changes = append(p.Changes, change)
 	}
 	*change = Change{Action: Write, Type: o.Type, Name: o.Name, Detail: o.Detail, Step: o.Step, Rows: o.Rows, wanted: o}
-	return change
 }
 
 // FolderPlan lists the objects of a result that goes to a folder and to no space.
@@ -217,7 +216,7 @@ func (p *planner) finish(scopes []scope) (*Plan, error) {
 	p.sort()
 	p.findRunners()
 	if !p.Writes() {
-		p.Plan.Notes = nil
+		p.Notes = nil
 	}
 	waves, err := p.order()
 	if p.refusals.Add(err); len(p.refusals) == 0 {
@@ -235,11 +234,11 @@ func (p *planner) dropStaleNotes() {
 			stale = append(stale, split.Notes...)
 		}
 	}
-	p.Plan.Notes = without(p.Plan.Notes, without(stale, current))
+	p.Notes = without(p.Notes, without(stale, current))
 }
 
 func (p *planner) note(format string, args ...any) {
-	p.Plan.Notes = append(p.Plan.Notes, fmt.Sprintf(format, args...))
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
 func (p *planner) remind(format string, args ...any) {
