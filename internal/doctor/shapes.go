@@ -4,9 +4,12 @@ import (
 	"slices"
 
 	"dspgen/generator"
+	"dspgen/generator/dataflow"
+	"dspgen/generator/partition"
 	"dspgen/internal/cqn"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
+	"dspgen/internal/slicing"
 )
 
 const (
@@ -26,7 +29,7 @@ const (
 // No project can have this name.
 var owner = generator.ProjectOwner("doctor --probe")
 
-func owners() []generator.Owner { return []generator.Owner{owner} }
+func owners() []generator.Owner { return []generator.Owner{owner, generator.FlowOwner(plainFlow)} }
 
 var columns = []cqn.Field{
 	{Name: "ID", Type: cqn.Type{Name: "cds.Integer64"}, Key: true, NotNull: true},
@@ -78,7 +81,35 @@ func shapes() ([]shape, error) {
 	w.add("task that persists a view", sequence("PERSIST", object.TaskFor(object.View, plainView))...)
 	w.add("lanes", generator.Chain{Name: prefix + "LANES", Owner: owner, Lanes: [][]object.Task{{load}, {loadChanges}}}.Generate()...)
 	w.add("nested chain", sequence("NESTED", object.TaskFor(object.TaskChain, prefix+"CHAIN"))...)
+	w.partitions("partitions by --as integer", slicing.Scheme{Cuts: []string{"10"}, As: "integer"})
+
+	w.dataFlow("data flow", "APPEND", dataflow.Spec{Target: target})
+	w.dataFlow("data flow from a view", "FILTER", dataflow.Spec{Target: target, Filter: "CODE = 'A'"})
+	w.dataFlow("data flow that truncates", "TRUNCATE", dataflow.Spec{Target: prefix + "KEYLESS", Columns: []string{"CODE"}, Mode: "truncate"})
+	w.dataFlow("data flow that deletes", "DELETE", dataflow.Spec{Target: target, Columns: []string{"ID"}, Mode: "delete"})
+	w.dataFlow("data flow parameter", "PARAMETER", dataflow.Spec{Target: target, Filter: "CODE = :P_CODE", Parameters: map[string]string{"P_CODE": "A"}})
+	w.dataFlow("data flow script", "PYTHON", dataflow.Spec{Target: target, Python: &dataflow.Python{File: "probe.py"}})
 	return w.shapes, w.problems.Err()
+}
+
+func (w *workshop) env(project string) generator.Env {
+	python := func(string) ([]byte, error) { return []byte("def transform(data):\n    return data\n"), nil }
+	return generator.Env{Catalog: w.catalog(), Project: project, Owner: owner, ReadFile: python}
+}
+
+func (w *workshop) partitions(name string, scheme slicing.Scheme) {
+	result, err := partition.Generate(w.env(prefix), partition.Spec{Flow: plainFlow, Options: partition.Options{Column: "CODE", Scheme: scheme}})
+	w.problems.Add(err)
+	w.addResult(name, result)
+}
+
+func (w *workshop) dataFlow(name, stem string, spec dataflow.Spec) {
+	spec.Name, spec.Source = prefix+"DF_"+stem, []string{source}
+	result, err := dataflow.Generate(w.env(spec.Name), []dataflow.Spec{spec})
+	if !w.problems.Add(err) && spec.Python != nil { // without its chain, since a sandbox runs no Python
+		result.Objects = result.Objects[:len(result.Objects)-1]
+	}
+	w.addResult(name, result)
 }
 
 func (w *workshop) add(name string, objects ...generator.Generated) {
