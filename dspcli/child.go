@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -118,7 +117,7 @@ func (i Install) runOnce(ctx context.Context, cache, inputs files, arguments ...
 	got := reply{Printed: strings.Split(stdout.String(), "\n")}
 	switch status := child.ProcessState.ExitCode(); {
 	case status == 1 && stdout.Len() > 0 && !strings.Contains(stderr.String(), "\nNode.js v"): // the last line of a crash
-		got.Failure = "exit status " + strconv.Itoa(status)
+		got.Failure = "exit status 1"
 	case status != 0:
 		return reply{}, nil, ended(child.ProcessState, stdout.String(), stderr.String())
 	}

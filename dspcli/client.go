@@ -8,6 +8,8 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/charmbracelet/log"
@@ -44,7 +46,8 @@ type Options struct {
 type settings struct {
 	Options
 	install Install
-	login   *login
+	// login is replaced, never changed, when its token is renewed.
+	login *atomic.Pointer[login]
 }
 
 func (s settings) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -54,7 +57,8 @@ func (s settings) deadline(ctx context.Context) (context.Context, context.Cancel
 // Client makes calls to one tenant. It is safe for concurrent use.
 type Client struct {
 	settings
-	turns *semaphore.Weighted
+	turns    *semaphore.Weighted
+	renewing sync.Mutex
 	// pool is nil where a wrapper hides the module.
 	pool *pool
 }
@@ -65,15 +69,17 @@ func Open(ctx context.Context, options Options) (*Client, error) {
 	if options.Log == nil {
 		options.Log = log.New(io.Discard)
 	}
-	c := &Client{settings: settings{Options: options}, turns: semaphore.NewWeighted(int64(options.Jobs))}
+	c := &Client{settings: settings{Options: options, login: new(atomic.Pointer[login])}, turns: semaphore.NewWeighted(int64(options.Jobs))}
 	var err error
 	if c.install, err = Locate(ctx, options.CLI); err != nil {
 		return nil, err
 	}
-	if c.login, err = findLogin(options); err != nil {
+	found, err := findLogin(options)
+	if err != nil {
 		return nil, err
 	}
-	if err := c.logIn(ctx); err != nil {
+	c.login.Store(found)
+	if _, err := c.freshLogin(ctx); err != nil {
 		return nil, err
 	}
 	if c.install.module != "" {
@@ -83,7 +89,7 @@ func Open(ctx context.Context, options Options) (*Client, error) {
 }
 
 // Host is the address of the tenant.
-func (c *Client) Host() string { return c.login.host }
+func (c *Client) Host() string { return c.login.Load().host }
 
 // Space gives a space of the tenant. All spaces share the client's workers.
 func (c *Client) Space(name string) space.Space { return tenantSpace{c, name} }
@@ -102,29 +108,33 @@ func (c *Client) do(ctx context.Context, each call) (gjson.Result, error) {
 		return gjson.Result{}, err
 	}
 	defer c.turns.Release(1)
+	l, err := c.freshLogin(ctx)
+	if err != nil {
+		return gjson.Result{}, err
+	}
 	start := time.Now()
 	got, err := reply{}, errNotResident
 	if c.pool != nil {
-		got, err = c.pool.run(ctx, each)
+		got, err = c.pool.run(ctx, l, each)
 	}
 	if errors.Is(err, errNotResident) {
-		got, _, err = c.runProcess(ctx, each, each.inputs())
+		got, _, err = c.runProcess(ctx, l, each, each.inputs())
 	}
-	return c.conclude(ctx, each, start, got, err)
+	return c.conclude(ctx, l, each, start, got, err)
 }
 
 // runProcess is the transport of one process for each call.
-func (c *Client) runProcess(ctx context.Context, each call, inputs files) (reply, files, error) {
+func (c *Client) runProcess(ctx context.Context, l *login, each call, inputs files) (reply, files, error) {
 	ctx, cancel := c.deadline(ctx)
 	defer cancel()
-	return c.install.runOnce(ctx, c.login.cache, inputs, each.arguments(c.login.host)...)
+	return c.install.runOnce(ctx, l.cache, inputs, each.arguments(l.host)...)
 }
 
 // conclude turns what a transport gave into an answer or an error that is free of secrets.
-func (c *Client) conclude(ctx context.Context, each call, start time.Time, got reply, err error) (gjson.Result, error) {
+func (c *Client) conclude(ctx context.Context, l *login, each call, start time.Time, got reply, err error) (gjson.Result, error) {
 	var answer gjson.Result
 	if err == nil {
-		answer, err = got.answer(c.login)
+		answer, err = got.answer(l)
 	}
 	if err != nil && ctx.Err() != nil {
 		return answer, ctx.Err()
@@ -132,10 +142,10 @@ func (c *Client) conclude(ctx context.Context, each call, start time.Time, got r
 	trace := []any{"took", time.Since(start).Round(time.Millisecond)}
 	if err != nil {
 		failure := failedTo(each.what, err)
-		failure.Reason, failure.Code = oneLine(c.login.mask(failure.Reason)), oneLine(c.login.mask(failure.Code))
+		failure.Reason, failure.Code = oneLine(l.mask(failure.Reason)), oneLine(l.mask(failure.Code))
 		failure.Advice = cmp.Or(failure.Advice, adviceOn(failure, each))
 		err, trace = failure, append(trace, "failed", failure.Reason)
 	}
-	c.Log.Debug("datasphere "+strings.Join(each.arguments(c.login.host), " "), trace...)
+	c.Log.Debug("datasphere "+strings.Join(each.arguments(l.host), " "), trace...)
 	return answer, err
 }

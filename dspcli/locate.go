@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -99,20 +100,23 @@ func locateWrapper(ctx context.Context, path string) (Install, error) {
 	if slices.Contains([]string{".cmd", ".bat", ".ps1"}, strings.ToLower(filepath.Ext(path))) {
 		return Install{}, notInstalled(path+" is a batch file that does not lead to SAP's CLI", advice)
 	}
-	stranger := notInstalled(path+" is not SAP's CLI (a Python tool from PyPI has the same name)", advice)
+	stranger := path + " is not SAP's CLI (a Python tool from PyPI has the same name)"
 	if firstLine, _, _ := bytes.Cut(head(path), []byte("\n")); bytes.HasPrefix(firstLine, []byte("#!")) && bytes.Contains(firstLine, []byte("python")) {
-		return Install{}, stranger
+		return Install{}, notInstalled(stranger, advice)
 	}
 	install := Install{Path: path}
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, timedOut(startTimeout))
+	asking, cancel := context.WithTimeoutCause(ctx, startTimeout/2, errors.New("no answer"))
 	defer cancel()
-	got, cache, err := install.runOnce(ctx, nil, nil, "--version")
+	got, cache, err := install.runOnce(asking, nil, nil, "--version")
+	if ctx.Err() != nil {
+		return Install{}, ctx.Err()
+	}
 	if err != nil {
-		return Install{}, failedTo("find SAP's CLI", err)
+		return Install{}, notInstalled(stranger+", or it does not start: "+oneLine(failedTo("", err).Reason), advice)
 	}
 	// A cache in the private home shows that the wrapper lets the guard in, which keeps the user's login safe.
 	if install.Version = versionLine.FindString(strings.Join(got.Printed, "\n")); install.Version == "" || cache == nil {
-		return Install{}, stranger
+		return Install{}, notInstalled(stranger, advice)
 	}
 	return install, nil
 }

@@ -57,11 +57,12 @@ func TestOtherProgramsAreRefused(t *testing.T) {
 	dir := writePrograms(t, map[string]string{
 		"datasphere.cmd": "@echo off\r\nsomething %*",
 		"python":         "#!/usr/bin/python3\nfrom datasphere.main import main\n",
+		"failing":        "#!/bin/sh\necho no such flag >&2; exit 2\n",
 		"launcher":       "#!/bin/sh\necho 2026.1.0\n",
 	})
 	refusals := map[string]string{"datasphere.cmd": "is a batch file", "python": "PyPI"}
 	if runtime.GOOS != "windows" {
-		refusals["launcher"] = "PyPI"
+		refusals["launcher"], refusals["failing"] = "PyPI", "no such flag"
 	}
 	for name, want := range refusals {
 		_, err := Locate(t.Context(), filepath.Join(dir, name))

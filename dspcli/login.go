@@ -179,44 +179,50 @@ func (l *login) adopt(cache files) bool {
 
 func (l *login) expired() bool {
 	expiry := gjson.GetBytes(l.cache[secretsFile], "0.expires_after")
-	return expiry.Exists() && expiry.Int() <= time.Now().Unix()
+	return expiry.Type == gjson.Number && expiry.Int() <= time.Now().Unix()
 }
 
-// logIn makes one call alone where a token or the list of commands is missing, so that no child has to fetch its own.
-func (c *Client) logIn(ctx context.Context) error {
-	l := c.login
-	if l.cache[commandsFile] != nil && !l.expired() {
-		return nil
+// freshLogin makes one call alone where a token or the list of commands is missing, so that no child fetches its own.
+func (c *Client) freshLogin(ctx context.Context) (*login, error) {
+	c.renewing.Lock()
+	defer c.renewing.Unlock()
+	old := c.login.Load()
+	if old.cache[commandsFile] != nil && !old.expired() {
+		return old, nil
 	}
-	first, inputs := call{what: "log in to " + l.host, command: "config cache init"}, files{}
-	if l.source != "" {
-		given := l.credentials
-		if given.Tenant, given.Host = l.host, ""; !given.hasToken() {
-			if !c.install.AtLeast(2024, 25) {
-				return &space.Error{Kind: space.NotLoggedIn, Call: first.what, Advice: "update it with `" + InstallCommand + "`",
-					Reason: "SAP's CLI " + c.install.Version + " cannot log in by client credentials"}
-			}
+	first, inputs := call{what: "log in to " + old.host, command: "config cache init"}, files{}
+	if old.cache == nil {
+		given := old.credentials
+		given.Tenant, given.Host = old.host, ""
+		if !c.install.AtLeast(2024, 25) && !given.hasToken() {
+			return nil, &space.Error{Kind: space.NotLoggedIn, Call: first.what, Advice: "update it with `" + InstallCommand + "`",
+				Reason: "SAP's CLI " + c.install.Version + " cannot log in by client credentials"}
+		}
+		if given.RefreshToken == "" {
 			given.Flow = "client_credentials" // the CLI ignores --authorization-flow beside a secrets file
 		}
 		inputs[secretsFile], _ = json.Marshal(given)
 		first.options = []option{{"--secrets-file", secretsFile}}
 	}
 	start := time.Now()
-	got, cache, err := c.runProcess(ctx, first, inputs)
-	before := l.cache[secretsFile]
+	got, cache, err := c.runProcess(ctx, old, first, inputs)
+	l := new(*old)
 	loggedIn := l.adopt(cache)
-	if loggedIn && l.source == "" && string(before) != string(l.cache[secretsFile]) {
+	if loggedIn {
+		c.login.Store(l)
+	}
+	if l.source == "" && l.credentials != old.credentials {
 		if err := l.saveForUser(); err != nil {
 			c.Log.Warn("the renewed login could not be saved", "reason", err)
 		}
 	}
-	if _, err := c.conclude(ctx, first, start, got, err); err != nil {
-		return err
+	if _, err := c.conclude(ctx, l, first, start, got, err); err != nil {
+		return nil, err
 	}
 	if !loggedIn || l.cache[commandsFile] == nil {
-		return &space.Error{Kind: space.NotLoggedIn, Call: first.what, Reason: "SAP's CLI kept no login or no commands", Advice: l.advice()}
+		return nil, &space.Error{Kind: space.NotLoggedIn, Call: first.what, Reason: "SAP's CLI kept no login or no commands", Advice: l.advice()}
 	}
-	return nil
+	return l, nil
 }
 
 // saveForUser puts a renewed token in the user's own login, where the old one may no longer be valid.

@@ -2,6 +2,7 @@ package dspcli
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -105,6 +106,32 @@ func TestClientCredentials(t *testing.T) {
 	options.CLI = clitest.CLI(t, clitest.Old)
 	_, err = Open(t.Context(), options)
 	wantFailure(t, err, space.NotLoggedIn, "2024.23.0 cannot log in by client credentials", InstallCommand)
+}
+
+func TestATokenThatRunsOutIsRenewedOnceForAll(t *testing.T) {
+	onEveryTransport(t, front.Options{}, func(t *testing.T, tenant *clitest.Tenant, client *Client) {
+		s := client.Space(clitest.Space)
+		must(s.List(t.Context(), object.View))(t)
+		hourLater := new(*client.login.Load())
+		hourLater.cache = maps.Clone(hourLater.cache)
+		hourLater.cache[secretsFile] = must(sjson.SetBytes(hourLater.cache[secretsFile], "0.expires_after", 1))(t)
+		client.login.Store(hourLater)
+		tenant.ExpireTokens()
+		tenant.Requests()
+		must(s.List(t.Context(), object.View))(t)
+		must(s.Consent(t.Context()))(t)
+		if requests := tenant.Requests(); front.Count(requests, "token") != 1 || front.Count(requests, "list", "consent") != 2 {
+			t.Errorf("requests: %v", requests)
+		}
+
+		// An access token alone is a login too, for as long as it lasts.
+		bare := tenant.SecretsFile([]byte(`{"access_token": "` + client.login.Load().credentials.AccessToken + `"}`))
+		options := Options{CLI: tenant.CLI, Host: tenant.URL, SecretsFile: bare}
+		wantWorks(t, options)
+		tenant.ExpireTokens()
+		_, err := Open(t.Context(), options)
+		wantFailure(t, err, space.NotLoggedIn, bare)
+	})
 }
 
 func TestHost(t *testing.T) {

@@ -52,10 +52,10 @@ func (p *pool) adjust(change func()) {
 }
 
 func (p *pool) employ() {
-	w, err := startWorker(p.life, p.install, p.login)
+	w, err := startWorker(p.life, p.install, p.login.Load())
 	if err != nil {
 		if p.life.Err() == nil {
-			p.Log.Debug("a resident worker did not start", "reason", p.login.mask(err.Error()))
+			p.Log.Debug("a resident worker did not start", "reason", p.login.Load().mask(err.Error()))
 		}
 		p.adjust(func() {
 			p.size--
@@ -69,14 +69,14 @@ func (p *pool) employ() {
 	<-w.gone
 }
 
-func (p *pool) run(ctx context.Context, c call) (reply, error) {
+func (p *pool) run(ctx context.Context, l *login, c call) (reply, error) {
 	p.adjust(func() { p.demand++ })
 	defer p.adjust(func() { p.demand-- })
 	w, err := p.take(ctx)
 	if err != nil {
 		return reply{}, err
 	}
-	got, err := p.runOn(ctx, w, c)
+	got, err := p.runOn(ctx, w, l, c)
 	if err != nil {
 		p.dismiss(w)
 	} else {
@@ -103,14 +103,14 @@ func (p *pool) take(ctx context.Context) (*worker, error) {
 	}
 }
 
-func (p *pool) runOn(ctx context.Context, w *worker, c call) (reply, error) {
+func (p *pool) runOn(ctx context.Context, w *worker, l *login, c call) (reply, error) {
 	ctx, cancel := p.deadline(ctx)
 	defer cancel()
-	if err := w.prepare(ctx, p.login.host, c.family(p.install)); err != nil {
+	if err := w.prepare(ctx, l, c.family(p.install)); err != nil {
 		return reply{}, err
 	}
 	slow := time.AfterFunc(slowCall, func() { p.adjust(p.noteSlowCall) })
-	got, err := w.run(ctx, p.login.host, c)
+	got, err := w.run(ctx, c)
 	if slow.Stop() {
 		p.adjust(func() { p.slowInARow = 0 })
 	}

@@ -47,7 +47,7 @@ func objectCall(verb string, t object.Type, name string) call {
 func (s tenantSpace) unexpected(c call, answer gjson.Result, wanted string) error {
 	got := "nothing"
 	if answer.Exists() {
-		got = fmt.Sprintf("%.200s", s.client.login.mask(answer.Raw))
+		got = fmt.Sprintf("%.200s", s.client.login.Load().mask(answer.Raw))
 	}
 	return &space.Error{Call: c.what, Reason: "expected " + wanted + ", but the tenant answered " + got}
 }

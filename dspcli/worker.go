@@ -30,6 +30,7 @@ type request struct {
 // worker is a Node.js process that keeps the CLI loaded. It serves one call at a time.
 type worker struct {
 	home   folder
+	login  *login
 	child  *exec.Cmd
 	kill   context.CancelFunc
 	input  io.Writer
@@ -49,7 +50,7 @@ func startWorker(life context.Context, install Install, login *login) (*worker, 
 	life, kill := context.WithCancel(life)
 	// The optimising compiler costs a worker more time than it saves.
 	child := home.command(life, install.Node, "--no-opt", "worker.cjs", install.module)
-	w := &worker{home: home, kill: kill, gone: make(chan struct{}), child: child}
+	w := &worker{home: home, login: login, kill: kill, gone: make(chan struct{}), child: child}
 	// Unlike StdoutPipe, this stays readable to its end while Wait runs.
 	output, written := io.Pipe()
 	w.child.Stdout, w.child.Stderr, w.output = written, &w.stderr, bufio.NewReader(output)
@@ -70,38 +71,41 @@ func startWorker(life context.Context, install Install, login *login) (*worker, 
 	}()
 	ctx, cancel := context.WithTimeoutCause(life, startTimeout, timedOut(startTimeout))
 	defer cancel()
-	if err := w.load(ctx, login.host); err != nil {
+	if err := w.load(ctx); err != nil {
 		w.stop()
 		return nil, err
 	}
 	return w, nil
 }
 
-func (w *worker) load(ctx context.Context, host string) error {
-	got, err := w.ask(ctx, request{Host: host})
+func (w *worker) load(ctx context.Context) error {
+	got, err := w.ask(ctx, request{Host: w.login.host})
 	if err == nil && got.Failure != "" {
 		return errors.New(got.Failure)
 	}
 	return err
 }
 
-// prepare makes sure that nothing which earlier calls left behind reaches a call of this family.
-func (w *worker) prepare(ctx context.Context, host, family string) error {
-	last := w.family
-	if w.family = family; last == "" || last == family {
+// prepare hands over a renewed login, and makes sure that nothing which earlier calls left behind reaches a call of this family.
+func (w *worker) prepare(ctx context.Context, l *login, family string) error {
+	reusable := w.login == l && (w.family == "" || w.family == family)
+	if w.login, w.family = l, family; reusable {
 		return nil
 	}
-	return w.load(ctx, host)
+	if err := l.cache.write(cacheIn(string(w.home))); err != nil {
+		return err
+	}
+	return w.load(ctx)
 }
 
-func (w *worker) run(ctx context.Context, host string, c call) (reply, error) {
+func (w *worker) run(ctx context.Context, c call) (reply, error) {
 	if c.input != nil {
 		if err := os.WriteFile(filepath.Join(string(w.home), inputFile), c.input, 0o600); err != nil {
 			return reply{}, err
 		}
 	}
 	options := map[string]string{}
-	for _, each := range c.allOptions(host) {
+	for _, each := range c.allOptions(w.login.host) {
 		options[each.flag] = each.value
 	}
 	return w.ask(ctx, request{Command: c.command, Options: options})

@@ -55,6 +55,9 @@ func (p *Prober) Probe(ctx context.Context) ([]Finding, error) {
 	if err := p.remove(context.WithoutCancel(ctx)); err != nil {
 		removal = failure(removal.Name, err)
 		removal.Fix = "run the probe again, or delete the objects named " + prefix + "* in Datasphere"
+		if ctx.Err() != nil {
+			return nil, fmt.Errorf("interrupted, and not all was removed: %s; %s", removal.Detail, removal.Fix)
+		}
 	}
 	return append(findings, removal), ctx.Err()
 }
@@ -95,7 +98,7 @@ func (p *Prober) missing(s shape) string {
 	for _, o := range s.Objects {
 		for _, name := range o.Dependencies() {
 			_, isOwn, _ := own.Find(name)
-			if _, accepted, _ := p.accepted.Find(name); !isOwn && !accepted {
+			if _, accepted, _ := p.accepted.Find(name); !isOwn && !accepted && strings.HasPrefix(name, prefix) {
 				return name
 			}
 		}

@@ -66,6 +66,11 @@ func shapes() ([]shape, error) {
 	w.add("window function", w.view(prefix+"WINDOW", `SELECT ID, ROW_NUMBER() OVER (PARTITION BY CODE ORDER BY POSTED DESC) AS N FROM `+source))
 	w.add("UNION", w.view(prefix+"UNION", `SELECT CODE FROM `+source+` UNION ALL SELECT CODE FROM `+target))
 	w.add("subquery", w.view(prefix+"SUBQUERY", `SELECT S.ID FROM `+source+` S WHERE S.ID IN (SELECT ID FROM `+target+`) OR EXISTS (SELECT T.ID FROM `+target+` T WHERE T.CODE = S.CODE)`))
+	w.add("EXCEPT", w.view(prefix+"EXCEPT", `SELECT CODE FROM `+source+` EXCEPT SELECT 'A' AS CODE FROM DUMMY`))
+	w.add("ORDER BY and LIMIT", w.view(prefix+"LIMIT", allColumns+source+` ORDER BY POSTED DESC LIMIT 1`))
+	w.add("other joins", w.view(prefix+"JOINS", `SELECT S.CODE FROM `+source+` S FULL JOIN `+target+` F ON F.ID = S.ID RIGHT JOIN `+target+` R ON R.ID = S.ID`+
+		` INNER MANY TO MANY JOIN `+target+` M ON M.CODE = S.CODE CROSS JOIN `+target+` C`))
+	w.add("keywords in a call", w.view(prefix+"CALLS", `SELECT COUNT(DISTINCT TRIM(LEADING '0' FROM CODE)) AS N, MAX(EXTRACT(YEAR FROM POSTED)) AS Y, SUM(ROUND(AMOUNT, 1, ROUND_DOWN)) AS A FROM `+source))
 	w.add("SQLScript view", generator.View{Name: prefix + "SCRIPT_VIEW", Owner: owner, Logic: generator.Logic{Columns: columns, Script: script}}.Generate())
 
 	w.add("SQL transform", w.flow(generator.Flow{Name: plainFlow, Truncate: true}, target, allColumns+source+` WHERE CODE = 'A'`))

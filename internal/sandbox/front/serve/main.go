@@ -28,7 +28,7 @@ var (
 	latency  = flag.Duration("latency", 0, "delay of every answer")
 	taskTime = flag.Duration("task-time", 0, "extra time that each task of a chain takes")
 	failOnce = flag.String("fail-once", "", "fail the first task whose name contains this `text`")
-	fault    = flag.String("fault", "", "throttle, server-error, reset-before, reset-after, expire-token, hang, no-account, do-nothing or forbid")
+	fault    = flag.String("fault", "", "throttle, server-error, reset-before, reset-after, expire-token, hang, no-account, do-nothing, forbid or repeat-token")
 	every    = flag.Int64("every", 10, "give the fault to every `N`th request")
 )
 
