@@ -36,15 +36,15 @@ func TestCompileWritesNamesAsDefined(t *testing.T) {
 
 func TestCompileRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"SELECT DOC FROM SALS":                       `line 1, column 17: "SALS" was not found; did you mean "SALES"?`,
-		"SELECT * FROM V_YEAR":                       `V_YEAR needs its parameter YEAR; write "V_YEAR"(YEAR: 'value')`,
-		"SELECT * FROM V_YEAR(YAER: 1)":              `did you mean "YEAR"?`,
-		"SELECT DOC, AMOUNT * 2 FROM SALES":          "line 1, column 13: this column has no name",
-		"SELECT *, 'x' AS doc FROM SALES":            `two columns are named "doc"`,
-		"SELECT AMOUNT > 0 AS P FROM SALES":          "a condition is not a value",
-		"SELECT NULL AS N FROM SALES":                `the type of "N" cannot be inferred; write CAST`,
-		"SELECT 1 + COALESE(AMOUNT) AS A FROM SALES": `since COALESE is not known; write CAST(... AS type) around it; did you mean "COALESCE"?`,
-		"SELECT CURRENT_DATE - 1 AS D FROM SALES":    "write ADD_DAYS",
+		"SELECT DOC FROM SALS":                         `line 1, column 17: "SALS" was not found; did you mean "SALES"?`,
+		"SELECT * FROM V_YEAR":                         `V_YEAR needs its parameter YEAR; write "V_YEAR"(YEAR: 'value')`,
+		"SELECT * FROM V_YEAR(YEA: 1)":                 `did you mean "YEAR"?`,
+		"SELECT DOC, AMOUNT * 2 FROM SALES":            "line 1, column 13: this column has no name",
+		"SELECT *, 'x' AS doc FROM SALES":              `two columns are named "doc"`,
+		"SELECT AMOUNT > 0 AS P FROM SALES":            "a condition is not a value",
+		"SELECT NULL AS N FROM SALES":                  `the type of "N" cannot be inferred; write CAST`,
+		"SELECT 1 + COALESCEE(AMOUNT) AS A FROM SALES": `since COALESCEE is not known; write CAST(... AS type) around it; did you mean "COALESCE"?`,
+		"SELECT CURRENT_DATE - 1 AS D FROM SALES":      "write ADD_DAYS",
 	} {
 		if _, err := Compile(Statement{SQL: text, Catalog: catalogWithViews(t)}); !problem.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\n got %v\nwant %s", text, err, want)

@@ -21,7 +21,7 @@ func (r *Resolved) markKeys() {
 		return
 	}
 	var candidates [][]int
-	distinct := false
+	var distinct bool
 	if set := r.Query.Set; set != nil {
 		distinct = !set.All
 		if set.Op != "union" {

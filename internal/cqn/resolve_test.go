@@ -149,7 +149,7 @@ func TestResolveRefuses(t *testing.T) {
 		"SELECT * EXCLUDE Lnad FROM CUST":                       `did you mean "Land"?`,
 		"SELECT * EXCLUDE KUNNR FROM NUMS":                      "EXCLUDE leaves no column",
 		"SELECT * EXCLUDE (KUNNR), * EXCLUDE (KUNNR) FROM NUMS": "EXCLUDE leaves no column",
-		"SELECT DOC WHERE POS = :YAER":                          `did you mean "YEAR"?`,
+		"SELECT DOC WHERE POS = :YEA":                           `did you mean "YEAR"?`,
 		"SELECT POS + 1 AS n WHERE n > 1":                       `"n" is an alias`,
 		"SELECT LEFT(DOC, 1) AS d GROUP BY d":                   `"d" is an alias`,
 		"SELECT UPPER(NOTHING) AS NOTHING":                      `"NOTHING" is not a column`,
