@@ -98,7 +98,7 @@ func (s Statement) settleSources(query *cqn.Query) error {
 		case source.Query != nil && source.As == "": // so that a column of it can be qualified
 			unnamed++
 			source.As = "SUBSELECT_" + strconv.Itoa(unnamed)
-		case source.Name != "" && !reported[source.Name]:
+		case source.Name != "" && !reported[source.Name] && len(problems) < cqn.MaxProblems:
 			err := s.settleSource(source)
 			if reported[source.Name] = err != nil; problem.Is(err) {
 				err = cqn.ProblemAt(source.Offset, "%w", err)
@@ -192,6 +192,7 @@ func checkOutputs(columns []cqn.Output) error {
 	for _, column := range columns {
 		refuse := func(format string, args ...any) { problems.Add(cqn.ProblemAt(column.Node.Offset, format, args...)) }
 		switch upper := strings.ToUpper(column.Name); {
+		case len(problems) == cqn.MaxProblems:
 		case column.Name == "":
 			refuse("this column has no name; add AS and a name")
 		case seen[upper]:

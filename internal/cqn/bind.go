@@ -37,7 +37,10 @@ func (r *resolver) single(token *Expr, s *scope) *Node {
 }
 
 func (r *resolver) node(n *Node, s *scope) {
-	n.eachOperand(func(operand *Node) { r.node(operand, s) })
+	n.eachOperand(func(operand *Node) {
+		r.node(operand, s)
+		n.size += 1 + operand.size
+	})
 	switch n.Op {
 	case OpColumn:
 		r.reference(n, s)
@@ -233,5 +236,5 @@ func (r *resolver) unknownColumn(name string, offset int, s *scope) {
 	if len(columns) > 8 {
 		listed += ", ..."
 	}
-	r.refuse(offset, "%q is not a column of %s%s", name, strings.Join(sources, " or "), cmp.Or(problem.DidYouMean(name, columns), "; the columns are "+listed))
+	r.refuse(offset, "%q is not a column of %s%s", name, strings.Join(sources, " or "), cmp.Or(problem.DidYouMean(name, columns), "; text goes in single quotes, and the columns are "+listed))
 }

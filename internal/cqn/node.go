@@ -65,6 +65,8 @@ type Node struct {
 
 	// alwaysNull marks a NULL without a type, which takes the type of the values beside it.
 	alwaysNull bool
+	// size counts the resolved nodes below, so that Same need not descend into two long sums to tell them apart.
+	size int
 }
 
 // Window is what follows OVER.
@@ -170,7 +172,7 @@ func (n *Node) Same(other *Node) bool {
 	if n == other || n == nil || other == nil {
 		return n == other
 	}
-	if n.Op != other.Op || n.Text != other.Text || n.Not != other.Not || n.Distinct != other.Distinct || n.Quantifier != other.Quantifier ||
+	if n.size != other.size || n.Op != other.Op || n.Text != other.Text || n.Not != other.Not || n.Distinct != other.Distinct || n.Quantifier != other.Quantifier ||
 		n.Window != other.Window || len(n.OrderBy)+len(other.OrderBy) > 0 {
 		return false
 	}

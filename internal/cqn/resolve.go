@@ -1,6 +1,7 @@
 package cqn
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,8 +9,11 @@ import (
 	"dspgen/internal/problem"
 )
 
-// maxColumns bounds what `*` expands to, which joins of subselects could double at each level.
-const maxColumns = 4000
+// MaxColumns bounds a select list. Without it, `*` over subselects could double one at each level.
+const MaxColumns = 4000
+
+// maxExpanded bounds what all the stars of a statement stand for together.
+const maxExpanded = 250_000
 
 // Definitions is what Resolve may know of the world outside the query.
 type Definitions struct {
@@ -41,12 +45,13 @@ type resolver struct {
 	Definitions
 	problems problem.List
 	failure  error
+	expanded int
 }
 
-// maxProblems keeps the list readable, and the search for suggestions short.
-const maxProblems = 20
+// MaxProblems keeps the list of a statement's problems readable, and the search for suggestions short.
+const MaxProblems = 20
 
-func (r *resolver) listening() bool { return !r.Lenient && len(r.problems) < maxProblems }
+func (r *resolver) listening() bool { return !r.Lenient && len(r.problems) < MaxProblems }
 
 func (r *resolver) refuse(offset int, format string, args ...any) {
 	if r.listening() {
@@ -182,8 +187,9 @@ func (r *resolver) expandStars(resolved *Resolved, own *scope) {
 				if excluded[Binding{Input: in, Name: field.Name, Index: i}] {
 					continue
 				}
-				if len(expanded) >= maxColumns {
-					r.problems.Add(ProblemAt(star.Offset, "* stands for more than %d columns; name those that you need", maxColumns))
+				if r.expanded++; len(expanded) >= MaxColumns || r.expanded > maxExpanded {
+					r.failure = cmp.Or(r.failure, ProblemAt(star.Offset,
+						"* stands for more than %d columns, or %d in the whole statement; name those that you need", MaxColumns, maxExpanded))
 					return
 				}
 				ref := in.ref(field.Name, len(own.inputs) > 1)

@@ -2,7 +2,6 @@ package cqn_test
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -174,9 +173,13 @@ func TestResolveRefuses(t *testing.T) {
 }
 
 func TestStarsCannotBlowUp(t *testing.T) {
-	text := strings.Repeat("SELECT *, * FROM (", 60) + "SELECT * FROM ITEM" + strings.Repeat(")", 60)
-	if _, err := resolve(t, text, true); !strings.Contains(fmt.Sprint(err), "more than 4000 columns") {
-		t.Errorf("got %.200v", err)
+	doubled := func(n int) string {
+		return strings.Repeat("SELECT *, * FROM (", n) + "SELECT * FROM ITEM" + strings.Repeat(")", n)
+	}
+	for _, text := range []string{doubled(60), "WITH x AS (" + doubled(8) + ") SELECT 1 FROM x" + strings.Repeat(" UNION SELECT 1 FROM x", 500)} {
+		if _, err := resolve(t, text, true); !problem.Is(err) || !strings.Contains(err.Error(), "name those that you need") {
+			t.Errorf("got %.200v", err)
+		}
 	}
 }
 

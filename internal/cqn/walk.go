@@ -1,7 +1,5 @@
 package cqn
 
-import "slices"
-
 // Visitor is called for the parts of a query, at every depth. Any of its functions may be nil.
 type Visitor struct {
 	Query  func(*Query)
@@ -86,9 +84,10 @@ func (v Visitor) expr(e *Expr) {
 // SourceNames lists the entities that the query reads at any depth, each once.
 func (q *Query) SourceNames() []string {
 	var names []string
+	seen := map[string]bool{"": true}
 	Visitor{Source: func(s *Source) {
-		if s.Name != "" && !slices.Contains(names, s.Name) {
-			names = append(names, s.Name)
+		if !seen[s.Name] {
+			seen[s.Name], names = true, append(names, s.Name)
 		}
 	}}.Walk(q)
 	return names

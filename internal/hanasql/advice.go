@@ -35,13 +35,15 @@ func (p *parser) expected(what string) {
 		if token.Kind != Word || isReserved(token) || len(token.Text) < len("FROM") {
 			continue
 		}
-		if keyword, near := problem.Nearest(token.Text, reservedWords); near {
+		if keyword, near := problem.Nearest(token.Text, oftenMistyped); near {
 			p.failAt(token, "expected %s, but found %s; did you mean %s for %s?", what, shown, keyword, token.Text)
 			return
 		}
 	}
 	p.failAt(found, "expected %s, but found %s; %s", what, shown, adviceOnSlip(what, before, found))
 }
+
+var oftenMistyped = []string{"SELECT", "DISTINCT", "FROM", "JOIN", "INNER", "LEFT", "WHERE", "BETWEEN", "GROUP", "HAVING", "ORDER", "UNION", "WHEN", "THEN"}
 
 func adviceOnSlip(what string, before, found Token) string {
 	wantsName := strings.Contains(what, "name") || strings.Contains(what, "column") || strings.Contains(what, "table")
@@ -105,6 +107,12 @@ func adviceOnDialect(before, found, after Token) string {
 		return "Datasphere has no IGNORE NULLS or WITHIN GROUP; put ORDER BY inside the function's brackets or its window"
 	case before.Is("INTERVAL") && (found.Kind == String || found.Kind == Number):
 		return "HANA has no INTERVAL; write ADD_DAYS(date, n), ADD_MONTHS or ADD_SECONDS"
+	case found.Is("FETCH", "OFFSET") || before.Is("FETCH", "OFFSET") && (found.Is("FIRST", "NEXT") || found.Kind == Number):
+		return "write LIMIT n, or LIMIT n OFFSET m"
+	case found.Is("WITH") && after.Is("HINT"):
+		return "the query tree has no place for a hint; remove it"
+	case found.Is("PIVOT", "UNPIVOT") || before.Is("PIVOT", "UNPIVOT") && found.Is("("):
+		return "HANA has no PIVOT or UNPIVOT; use the pattern of that name"
 	case found.Is("INSERT", "UPDATE", "DELETE", "MERGE", "UPSERT", "CREATE", "DROP", "TRUNCATE") && before.Kind == EOF:
 		return "only a SELECT is allowed; the flow writes its rows to the target"
 	}

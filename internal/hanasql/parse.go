@@ -11,6 +11,8 @@ import (
 
 const (
 	maxNesting = 200
+	maxBytes   = 2 << 20
+	maxName    = 256
 	// maxTokens bounds a statement with its WITH queries written out at each use. Long tokens count as several.
 	maxTokens     = 500_000
 	bytesPerToken = 16
@@ -63,6 +65,9 @@ type parser struct {
 
 func parse[T any](text string, read func(*parser) T) (T, error) {
 	var none T
+	if len(text) > maxBytes {
+		return none, problem.New("the statement is too long: over %d MiB; split it into steps", maxBytes>>20)
+	}
 	if !utf8.ValidString(text) {
 		return none, ErrorAt(text, strings.IndexRune(text, utf8.RuneError), "this character is not in UTF-8; save the text as UTF-8")
 	}
@@ -134,6 +139,17 @@ func (p *parser) commaSeparated(read func()) {
 	}
 }
 
+// columnList is commaSeparated for a list with one entry per column.
+func (p *parser) columnList(read func()) {
+	count := 0
+	p.commaSeparated(func() {
+		if count++; count > cqn.MaxColumns {
+			p.failAt(p.peek(), "this list has more than %d columns; leave some out", cqn.MaxColumns)
+		}
+		read()
+	})
+}
+
 // descend goes one level down; the caller restores the depth that it returns.
 func (p *parser) descend() int {
 	if p.depth++; p.depth > maxNesting {
@@ -181,6 +197,8 @@ func (p *parser) anyName(what string) string {
 		p.expected(what)
 	} else if token.Text == "" {
 		p.failAt(token, `"" is an empty name; the empty text is ''`)
+	} else if len(token.Text) > maxName {
+		p.failAt(token, "this name is longer than %d characters; check its quotes", maxName)
 	}
 	return p.next().Text
 }

@@ -171,7 +171,7 @@ func (p *parser) branch() *cqn.Query {
 	if p.peek().Is("TOP") && p.ahead(1).Kind == Number {
 		p.failAt(p.peek(), "Datasphere has no TOP; end the statement with LIMIT %s", p.ahead(1).Text)
 	}
-	p.commaSeparated(func() { s.Columns = append(s.Columns, p.column()) })
+	p.columnList(func() { s.Columns = append(s.Columns, p.column()) })
 	if p.accept("FROM") {
 		s.From = p.from()
 	} else {
@@ -182,7 +182,7 @@ func (p *parser) branch() *cqn.Query {
 	}
 	if p.accept("GROUP") {
 		p.expect("BY")
-		p.commaSeparated(func() { s.GroupBy = append(s.GroupBy, p.groupKey()) })
+		p.columnList(func() { s.GroupBy = append(s.GroupBy, p.groupKey()) })
 	}
 	if p.accept("HAVING") {
 		s.Having = p.expression()
@@ -256,7 +256,7 @@ func (p *parser) path(what string) []string {
 
 func (p *parser) orderBy() (keys []cqn.Order) {
 	p.expect("BY")
-	p.commaSeparated(func() {
+	p.columnList(func() {
 		key := cqn.Order{Expr: cqn.Operand(p.expression())}
 		key.Sort, key.Nulls = p.direction()
 		keys = append(keys, key)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -147,9 +148,14 @@ func wantProblem(t *testing.T, text string, err error, want string) {
 
 func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                               "line 1, column 1: expected SELECT, but found the end",
-		"SELECT a,\r\n  b,\r\nFROM T":                    "line 3, column 1: expected a column or a value, but found FROM; remove the comma",
-		"SELECT '\xfc' FROM T":                           "line 1, column 9: this character is not in UTF-8",
+		"":                                 "line 1, column 1: expected SELECT, but found the end",
+		"SELECT a,\r\n  b,\r\nFROM T":      "line 3, column 1: expected a column or a value, but found FROM; remove the comma",
+		"SELECT '\xfc' FROM T":             "line 1, column 9: this character is not in UTF-8",
+		"SELECT a FROM SALES WITH HINT(X)": "no place for a hint",
+		"SELECT a FROM T FETCH FIRST 1 ROWS ONLY":            "write LIMIT n",
+		"SELECT " + strings.Repeat("a, ", 4000) + "a FROM T": "more than 4000 columns",
+		"SELECT " + strings.Repeat("a", 300) + " FROM T":     "longer than 256 characters",
+		"SELECT " + strings.Repeat(" ", 2<<20) + "a FROM T":  "over 2 MiB",
 		"SELECT a FORM T":                                "line 1, column 10: expected a comma or FROM, but found T; did you mean FROM for FORM?",
 		"SELCT a FROM T":                                 "did you mean SELECT for SELCT?",
 		"SELECT a FROM T WHRE a = 1":                     "did you mean WHERE for WHRE?",
@@ -221,7 +227,8 @@ func TestNestingPast200IsRefused(t *testing.T) {
 func withChain(n int, body string) string {
 	entries, last := make([]string, n), "T"
 	for i := range entries {
-		entries[i], last = last+"x AS ("+strings.ReplaceAll(body, "%s", last)+")", last+"x"
+		name := "x" + strconv.Itoa(i)
+		entries[i], last = name+" AS ("+strings.ReplaceAll(body, "%s", last)+")", name
 	}
 	return "WITH " + strings.Join(entries, ", ") + " SELECT a FROM " + last
 }
