@@ -222,6 +222,8 @@ func TestCellKinds(t *testing.T) {
 	}
 }
 
+const tabPart = "xl/worksheets/sheet1.xml"
+
 // withTab gives a workbook whose one tab has this XML.
 func withTab(t testing.TB, content string) []byte {
 	book := newBook(t)
@@ -231,11 +233,11 @@ func withTab(t testing.TB, content string) []byte {
 	var out bytes.Buffer
 	writer := zip.NewWriter(&out)
 	for _, part := range archive.File {
-		if part.Name != "xl/worksheets/sheet1.xml" {
+		if part.Name != tabPart {
 			book.must(writer.Copy(part))
 		}
 	}
-	tab, err := writer.CreateHeader(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml"})
+	tab, err := writer.CreateHeader(&zip.FileHeader{Name: tabPart})
 	book.must(err)
 	_, err = io.WriteString(tab, "<worksheet>"+content+"</worksheet>")
 	book.must(err)
@@ -267,7 +269,16 @@ func FuzzCSV(f *testing.F) {
 
 func FuzzTab(f *testing.F) {
 	f.Add(`<sheetData>` + headerXML + `<row r="3"><c r="A3" s="0"><v>1e3</v></c><c t="s"><v>0</v></c></row></sheetData><mergeCell ref="A3:B4"/>`)
-	f.Fuzz(func(t *testing.T, content string) { outcome(t, "f.xlsx", withTab(t, content)) })
+	book, err := Parse("f.xlsx", withTab(f, ""))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		book.workbook.Pkg.Store(tabPart, []byte(content))
+		if _, err := book.Table(flows); err != nil && !problem.Is(err) {
+			t.Errorf("%v is no problem", err)
+		}
+	})
 }
 
 func BenchmarkCSV100000Rows(b *testing.B) {

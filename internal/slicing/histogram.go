@@ -186,7 +186,8 @@ func (s *splitter) readHistogram(book *sheet.Book) (*axis, []bucket, error) {
 	if problems != nil {
 		return nil, nil, problems.Err()
 	}
-	s.remainderRows = &unranged
+	// A NULL that was counted outweighs any proof that there is none.
+	s.remainderRows, a.NeverNull = &unranged, a.NeverNull && unranged == 0
 	return a, a.merged(buckets), nil
 }
 

@@ -152,6 +152,7 @@ func TestHistogram(t *testing.T) {
 		{"ID", "Value,Count\n10,5\n2,5\n?,3\n,1\n9,4\n9,6\n7,0", parts(3), "LT_9=5 9=10 GE_10=5 REST=4", "ID = 9 alone has 10 rows, over an even share of 7"},
 		{"ID", "1;1.000\n2;1.000\n3;2.000\nSumme;4.000", parts(2), "LT_3=2000 GE_3=2000 REST=0", ""},
 		{"", ",LAND,COUNT(*)\n1,DE,7\n2,#,1", parts(5), "LT_DE=1 GE_DE=7 REST=0", "only 2 values"},
+		{"KEY", "KEY,N\n1,2\n2,2\n?,1", parts(2), "LT_2=2 GE_2=2 REST=1", ""},
 		{"DOC", "Anzahl;Beleg\n1;007\n1;10", parts(2), "LT_10=1 GE_10=1 REST=0", ""},
 		{"DOC", "DOC,N\n9,1\n10,1\nX,5", Scheme{Histogram: "s.csv", Parts: 2, As: "integer"}, "LT_10=1 GE_10=1 REST=5", "The remainder alone has 5 rows"},
 		{"KEY", "Value,Count\n1,3\n2,3\n3,3\n4,3\n5,50", Scheme{Histogram: "s.csv", MaxRows: 10}, "LT_3=6 3_5=6 GE_5=50", "KEY = 5 alone has 50 rows, over the limit of 10"},
