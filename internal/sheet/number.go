@@ -57,7 +57,7 @@ func (n Notation) Number(c Cell) (string, error) {
 
 // lostDigits refuses a long number that Excel has rounded.
 func lostDigits(c Cell) error {
-	lost := false
+	var lost bool
 	switch c.Kind {
 	case KindNumber, KindDigits:
 		whole, _, _ := strings.Cut(strings.TrimLeft(c.Raw, "-0"), ".")

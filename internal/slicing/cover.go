@@ -104,14 +104,17 @@ func overlap(first, second draft, shared *set) error {
 		other += " (" + string(first.place) + ")"
 	}
 	return second.place.Errorf("%s overlaps %s: a row with %s would be loaded twice; let each value be in one slice only%s",
-		second.name, other, example(shared), textOrderAdvice(shared.axis))
+		second.name, other, example(shared), textOrderAdvice(shared))
 }
 
-func textOrderAdvice(a *axis) string {
-	if a == nil || a.mode != modeText {
-		return ""
+// textOrderAdvice explains an overlap that numbers would not have.
+func textOrderAdvice(shared *set) string {
+	if a := shared.axis; a != nil && a.mode == modeText && len(shared.cuts) > 1 {
+		if from, to := shared.cuts[0].value, shared.cuts[1].value; sheet.IsDigits(from+to) && len(from) != len(to) {
+			return " (" + a.Name + " is text, where '10' sorts before '5'; --as integer compares numbers)"
+		}
 	}
-	return " (" + a.Name + " is text, where '10' sorts before '5')"
+	return ""
 }
 
 // example words one row of a set that is not empty.

@@ -177,7 +177,7 @@ func (p *partitionSheet) checkHeader() error {
 			p.upper, upper = heading, append(upper, p.Cell(p.Header, heading).Text())
 		}
 	}
-	fault := ""
+	var fault string
 	switch {
 	case len(lower) > 1 || len(upper) > 1:
 		fault = "the header has " + strings.Join(append(lower, upper...), " and ") + "; keep Value alone, or From with one of To, Below and Through"

@@ -125,6 +125,7 @@ func TestValuesRangesAndCuts(t *testing.T) {
 
 		{name: "numbers in a text column", column: "DOC", scheme: Scheme{Ranges: list("1..5,5..10")}, refusal: "'10' sorts before '5'; give --as integer"},
 		{name: "overlap", column: "ID", scheme: Scheme{Ranges: list("1..6,20..30,5..10")}, refusal: `--ranges: the range "5..10" overlaps the range "1..6": a row with "ID" = 5 would`},
+		{name: "overlap as text", column: "DOC", scheme: Scheme{Ranges: list("1..5,10..20")}, refusal: "DOC is text, where"},
 		{name: "open ranges overlap", column: "ID", scheme: Scheme{Ranges: list("..6,..3")}, refusal: `"ID" = 2 would`},
 		{name: "one value twice", column: "AMOUNT", scheme: Scheme{Values: list("1.5,1.50")}, refusal: `"AMOUNT" = 1.5 would`},
 		{name: "empty range", column: "ID", scheme: Scheme{Ranges: list("5..5")}, refusal: "is empty"},
