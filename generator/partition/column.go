@@ -148,6 +148,7 @@ func (f *flow) settleType(c *column, declared cqn.Type) error {
 	var actual cqn.Type
 	mixed := false
 	for _, value := range c.values {
+		value.Type = f.typeThroughViews(value)
 		switch {
 		case value.Type.Name == "":
 		case actual.Name == "":
@@ -175,6 +176,17 @@ func (f *flow) settleType(c *column, declared cqn.Type) error {
 		}
 	}
 	return nil
+}
+
+// typeThroughViews looks below a view that leaves its columns' types to its query, as some exports do.
+func (f *flow) typeThroughViews(value *cqn.Node) cqn.Type {
+	for seen := map[*cqn.Node]bool{}; value.Type.Name == "" && value.Binding != nil && !seen[value]; {
+		seen[value] = true
+		if below := f.tracer.below(value.Binding.Input); below != nil && below.Position(value.Binding.Name) >= 0 {
+			value = below.Columns[below.Position(value.Binding.Name)].Node
+		}
+	}
+	return value.Type
 }
 
 func castTo(operand cqn.Expr, to cqn.Type) cqn.Expr {

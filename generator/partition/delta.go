@@ -33,8 +33,38 @@ func (ch choice) checkDelta(c *column) error {
 		return fmt.Errorf("it is not a key of %s, and in lanes %s; leave out --lanes, or %s", ch.targetTable, overtakes, vouch)
 	case !slices.ContainsFunc(ch.sources.views[ch.Input.Entity.Name].reads, ch.isLocalDelta):
 		return fmt.Errorf("it is not a key of %s, and unless the source is a local delta table, %s; %s", ch.targetTable, overtakes, vouch)
+	case ch.droppedKey() != "":
+		return fmt.Errorf("it is not a key of %s, whose key lacks the source's %s, so the delete of one source row can overtake the insert of another; %s", ch.targetTable, ch.droppedKey(), vouch)
 	}
 	return nil
+}
+
+// droppedKey gives a key column of the delta table that has no part in the target's key, or "".
+// The table then holds several images for one row of the target.
+func (f *flow) droppedKey() string {
+	if !f.mayRepeatKeys() {
+		return ""
+	}
+	var kept []string
+	for _, name := range f.keys {
+		position := f.query.Position(name)
+		if position < 0 {
+			return ""
+		}
+		for _, origin := range f.query.Origins(position) {
+			kept = append(kept, origin.Column)
+		}
+	}
+	for _, source := range f.query.Query.SourceNames() {
+		if entity := f.sources.entities[source]; entity != nil && entity.Changes != nil {
+			for _, key := range cqn.KeyNames(entity.Columns) {
+				if !slices.Contains(kept, key) {
+					return key
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // isLocalDelta reports whether the source holds one image per key.

@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"cmp"
+
 	"dspgen/internal/cqn"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
@@ -28,9 +30,18 @@ func Candidates(catalog *object.Catalog, flow string) ([]Candidate, error) {
 		candidates = append(candidates, Candidate{Name: c.Name, Type: c.Type.String(), Key: c.key, Caveat: f.reach(c)})
 	}
 	if len(candidates) == 0 {
-		return nil, f.refuse("no column would keep its result; `dspgen profile %s --column C` gives the reason for a column", f.name)
+		return nil, cmp.Or(f.firstRefusal(), f.refuse("it has no column whose values differ and can be compared"))
 	}
 	return candidates, nil
+}
+
+func (f *flow) firstRefusal() error {
+	for _, name := range f.columnNames() {
+		if _, err := f.choose(Options{}).column(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // The columns of a histogram.
