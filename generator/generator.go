@@ -22,7 +22,8 @@ type Env struct {
 	Filled Filled
 	// Partitioned gives the chain of each flow that the project partitions, in whichever section.
 	Partitioned map[string]string
-	// Scheduled has the names that the project lists as steps of its own chains. A default chain must not run them too.
+	// Scheduled has the names that the project lists as steps of its own chains. The default chain
+	// of data flows leaves them out, since a data flow that appends would add its rows twice.
 	Scheduled map[string]bool
 }
 

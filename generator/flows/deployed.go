@@ -2,38 +2,18 @@ package flows
 
 import (
 	"dspgen/generator"
-	"dspgen/generator/partition"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
 )
 
-// deployedNames are what checkDeployed will ask the catalog for.
-func (d *draft) deployedNames() []string {
-	if d.name == "" || d.PartitionColumn != "" {
-		return nil
-	}
-	if d.delta {
-		return []string{d.name, partition.ChainName(d.name)}
-	}
-	return []string{partition.ChainName(d.name)}
+// takesOverWatermark is true of a delta flow without partitions. The plan looks after those of partitions.
+func (b *builder) takesOverWatermark(d *draft) bool {
+	_, elsewhere := b.env.Partitioned[d.name]
+	return d.name != "" && d.delta && d.PartitionColumn == "" && !elsewhere
 }
 
-// checkDeployed looks at what a flow without partitions takes over from the space. The plan does that for partitions.
+// checkDeployed compares a delta flow with the deployed one, whose watermark it keeps.
 func (b *builder) checkDeployed(d *draft, wanted object.Object) error {
-	if _, elsewhere := b.env.Partitioned[d.name]; elsewhere {
-		return nil
-	}
-	chain, found, err := b.env.Catalog.Find(partition.ChainName(d.name))
-	if found && generator.FlowOwner(d.name).Owns(chain.Name, chain.Label()) {
-		handOver := ""
-		if d.delta {
-			handOver = "once it has run, run " + chain.Name + " a last time for the deletes in between; then "
-		}
-		b.note("%s is no longer partitioned: %sremove its partitions with `dspgen destroy %[1]s`.", d.name, handOver)
-	}
-	if err != nil || !d.delta {
-		return err
-	}
 	deployed, found, err := b.env.Catalog.Find(d.name)
 	if !found || !b.env.Owner.Owns(d.name, deployed.Label()) {
 		return err

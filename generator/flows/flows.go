@@ -83,7 +83,9 @@ func (b *builder) draftAll(rows []*row) []*draft {
 		} else {
 			first[name] = r
 		}
-		deployed = append(deployed, drafts[i].deployedNames()...)
+		if b.takesOverWatermark(drafts[i]) {
+			deployed = append(deployed, name)
+		}
 	}
 	b.refuse("", b.env.Catalog.Preload(deployed...))
 	return drafts

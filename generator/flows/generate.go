@@ -46,7 +46,7 @@ func (b *builder) generate(d *draft) {
 	if d.PartitionColumn != "" && d.hasScheme() && sound {
 		b.env.Catalog.Add(flow.Object)
 		b.split(d)
-	} else if d.PartitionColumn == "" {
+	} else if b.takesOverWatermark(d) {
 		b.fault(d.row, flowColumn, b.checkDeployed(d, flow.Object))
 	}
 }

@@ -119,11 +119,29 @@ func (p *planner) addPartitions(unwanted map[string]*Change) {
 	}
 	chains := slices.DeleteFunc(unclaimed, func(c *Change) bool { return c.Type != object.TaskChain })
 	for _, flow := range p.Changes {
-		if flow.Type == object.TransformationFlow && flow.wanted.Owner != "" && flow.wanted.Owner == p.Project && slices.ContainsFunc(chains, splits(flow.Name)) {
-			p.remind("%s has partitions that the project does not ask for. To retire them, run %[1]s, then their chain once more, "+
-				"since a first load may miss earlier deletes; then `dspgen destroy %[1]s`.", flow.Name)
+		if flow.Type != object.TransformationFlow || flow.wanted.Owner == "" || flow.wanted.Owner != p.Project {
+			continue
+		}
+		if at := slices.IndexFunc(chains, splits(flow.Name)); at >= 0 {
+			p.checkUnsplit(flow.wanted, chains[at].Name)
 		}
 	}
+}
+
+// checkUnsplit is for a flow of the project whose partitions are deployed and not asked for.
+func (p *planner) checkUnsplit(flow generator.Generated, chain string) {
+	steps := "`dspgen destroy " + flow.Name + "`"
+	if parsed, err := flow.Flow(); err == nil && parsed.Delta {
+		steps = "run " + flow.Name + ", then " + chain + " once more, since a first load may miss earlier deletes; then " + steps
+		dropsChain := func(c *Change) bool {
+			return c.Action == Update && slices.Contains(c.found.Dependencies(), chain) && !slices.Contains(c.wanted.Dependencies(), chain)
+		}
+		if !p.Reload && slices.ContainsFunc(p.Changes, dropsChain) {
+			p.refusals.Add(flow.Place.Errorf("%s would load the delta in place of its partitions, without their watermarks; "+
+				"split it as before, or pass --reload, %s", flow.Name, steps))
+		}
+	}
+	p.remind("%s has partitions that the project does not ask for. To retire them: %s.", flow.Name, steps)
 }
 
 func (c *Change) keep(reason string) { c.Action, c.Reasons = Keep, []string{reason} }
