@@ -115,8 +115,8 @@ func (s Statement) settleSource(source *cqn.Source) error {
 		allowed = append(allowed, TableOf(input), TableOf(input)+object.DeltaSuffix)
 	}
 	name, declared := Spelling(source.Name, allowed)
-	if !declared && strings.EqualFold(name, "DUMMY") {
-		source.Name = "DUMMY"
+	if !declared && strings.EqualFold(name, cqn.Dummy) {
+		source.Name = cqn.Dummy
 		return nil
 	}
 	if !declared && len(s.Inputs) > 0 {

@@ -129,7 +129,7 @@ func selectList(key, item string) ([]cqn.Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s := query.Select; s == nil || s.From.Name != "DUMMY" || !reflect.DeepEqual(s, &cqn.Select{Columns: s.Columns, From: s.From}) {
+	if s := query.Select; s == nil || s.From.Name != cqn.Dummy || !reflect.DeepEqual(s, &cqn.Select{Columns: s.Columns, From: s.From}) {
 		return nil, problem.New("%s, %q: this is more than a column; write the whole SELECT under sql", key, item)
 	}
 	return query.Select.Columns, nil

@@ -200,7 +200,7 @@ func (v *view) words() []string {
 // unchecked lists the sources that we could not look into.
 func (s *sources) unchecked() []string {
 	return slices.DeleteFunc(slices.Clone(s.names[1:]), func(name string) bool {
-		return name == "DUMMY" || s.entities[name] != nil && (s.views[name] == nil || s.views[name].fault == nil)
+		return name == cqn.Dummy || s.entities[name] != nil && (s.views[name] == nil || s.views[name].fault == nil)
 	})
 }
 

@@ -119,8 +119,8 @@ func (r *resolver) entity(in *Input, outer *scope) {
 	if r.Fields != nil && r.failure == nil {
 		in.Fields, r.failure = r.Fields(source.Name)
 	}
-	if in.Fields == nil && source.Name == "DUMMY" {
-		in.Fields = []Field{{Name: "DUMMY", Type: textType(1), NotNull: true}}
+	if in.Fields == nil && source.Name == Dummy {
+		in.Fields = []Field{{Name: Dummy, Type: textType(1), NotNull: true}}
 	}
 	if in.Open = in.Fields == nil; in.Open {
 		r.refuse(source.Offset, "the table or view %q was not found", source.Name)

@@ -64,6 +64,9 @@ type Limit struct {
 	Offset *Expr
 }
 
+// Dummy is HANA's own table of one row. It is meant wherever the space has no table of that name.
+const Dummy = "DUMMY"
+
 // Source is an entry of FROM: a named entity, a subselect or a join.
 type Source struct {
 	Name  string

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"dspgen/internal/cqn"
 	"dspgen/internal/jsontext"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
@@ -50,7 +51,9 @@ func Pull(inv *Inventory, names []string) (Pulled, error) {
 			return Pulled{}, err
 		}
 		for _, name := range unknown {
-			outside[name] = true
+			if name != cqn.Dummy {
+				outside[name] = true
+			}
 		}
 	}
 	slices.SortFunc(pulled.Objects, func(a, b object.Object) int { return compareRefs(ref{a.Type, a.Name}, ref{b.Type, b.Name}) })

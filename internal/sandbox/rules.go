@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dspgen/generator"
+	"dspgen/internal/cqn"
 	"dspgen/internal/object"
 	"dspgen/internal/space"
 )
@@ -52,7 +53,7 @@ func (sh *shelf) admit(c call, sent object.Object) (*saved, error) {
 			}
 		}
 	}
-	isThere := func(name string) bool { return isShared(name) || sh.owner(name) != nil }
+	isThere := func(name string) bool { return isShared(name) || name == cqn.Dummy || sh.owner(name) != nil }
 	missing := func() []string { return slices.DeleteFunc(slices.Clone(item.needs), isThere) }
 	if len(missing()) > 0 {
 		if err := sh.scan(); err != nil {

@@ -103,7 +103,7 @@ func (c *compiler) fields(name string) ([]cqn.Field, error) {
 		return found.table.Columns, nil
 	case found.view != nil:
 		return found.view.Fields(), nil
-	case name == "DUMMY":
+	case name == cqn.Dummy:
 		return nil, nil
 	}
 	return nil, fmt.Errorf("the view %s reads itself", name)
@@ -112,7 +112,7 @@ func (c *compiler) fields(name string) ([]cqn.Field, error) {
 func (c *compiler) open(name string, into *source) error {
 	table, view, err := c.env.Lookup(name)
 	switch {
-	case err != nil && name == "DUMMY":
+	case err != nil && name == cqn.Dummy:
 		return nil
 	case err != nil:
 		return err
@@ -263,7 +263,7 @@ func (c *compiler) limit(limit *cqn.Limit) string {
 
 // constant is an expression that stands outside any SELECT, such as a column's default.
 func (c *compiler) constant(e cqn.Expr) operand {
-	q := &cqn.Query{Select: &cqn.Select{Columns: []cqn.Column{{Expr: e}}, From: &cqn.Source{Name: "DUMMY"}}}
+	q := &cqn.Query{Select: &cqn.Select{Columns: []cqn.Column{{Expr: e}}, From: &cqn.Source{Name: cqn.Dummy}}}
 	resolved, err := cqn.Resolve(q, cqn.Definitions{Lenient: true})
 	if err != nil {
 		return operand{sql: c.fail(err)}
