@@ -16,6 +16,7 @@ import (
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 	shellWord   = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+	localLink   = regexp.MustCompile(`\]\(([^:)#]+)(?:#[^)]*)?\)`)
 	exitComment = regexp.MustCompile(`\s+# exits (\d)$`)
 )
 
@@ -35,6 +36,11 @@ func TestManual(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text, err := os.ReadFile(page)
 			check(t, err)
+			for _, link := range localLink.FindAllSubmatch(fencedBlock.ReplaceAll(text, nil), -1) {
+				if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
+					t.Errorf("a link leads nowhere: %v", err)
+				}
+			}
 			t.Setenv("DSPGEN_SPACE", "")
 			t.Chdir(t.TempDir())
 			check(t, os.CopyFS("space", os.DirFS(filepath.Join(root, "testdata", "space"))))

@@ -9,6 +9,9 @@ import (
 // version is set by the release build.
 var version string
 
+// Help lists the commands in the order in which one uses them.
+func init() { cobra.EnableCommandSorting = false }
+
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "dspgen",
@@ -26,25 +29,18 @@ refusal, and nothing was written; 3 plan --exit-code found changes.`,
 	}
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "log each step to stderr")
 
-	// Splitting a flow.
-	root.AddCommand(newPartitionCommand(a), newProfileCommand(a), newVerifyCommand(a))
-
-	// Projects.
-	root.AddCommand(newInitCommand(a), newPlanCommand(a), newApplyCommand(a), newGenerateCommand(a), newDestroyCommand(a))
-
-	// Running.
-	root.AddCommand(newRunCommand(a), newStatusCommand(a))
-
-	// Moving objects.
-	root.AddCommand(newPullCommand(a), newPushCommand(a))
-
-	// Checking.
-	root.AddCommand(newLintCommand(a), newTestCommand(a))
-
-	// Looking around.
-	root.AddCommand(newDemoCommand(a), newShowCommand(a))
-	root.AddCommand(newDoctorCommand(a))
-
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Getting started", newDemoCommand(a), newDoctorCommand(a), newInitCommand(a), newShowCommand(a))
+	group("Splitting a flow", newProfileCommand(a), newPartitionCommand(a), newVerifyCommand(a))
+	group("Projects", newLintCommand(a), newTestCommand(a), newPlanCommand(a), newApplyCommand(a), newGenerateCommand(a), newDestroyCommand(a))
+	group("Running chains", newRunCommand(a), newStatusCommand(a))
+	group("Moving objects", newPullCommand(a), newPushCommand(a))
 	return root
 }
 

@@ -23,7 +23,7 @@ A space that is named is only read, for definitions.
 What the sandbox cannot run is reported as not tested. The exit code is 1
 where a check failed, and where none passed.`,
 		Example: `  dspgen test --from space
-  dspgen test -f examples/scd2/dspgen.yaml`,
+  dspgen test -f examples/bulk/dspgen.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			day, err := time.Parse(time.DateOnly, today)
