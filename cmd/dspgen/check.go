@@ -9,7 +9,6 @@ import (
 	"dspgen/generator/partition"
 	"dspgen/internal/cqn"
 	"dspgen/internal/object"
-	"dspgen/internal/sandbox"
 	"dspgen/internal/terminal"
 )
 
@@ -60,11 +59,10 @@ func (a *app) runCheck(ctx context.Context, check partition.Check, d deployment)
 }
 
 func (a *app) querySandbox(ctx context.Context, query *cqn.Query) (*partition.Answer, error) {
-	opened, err := a.openSpace(ctx)
-	if err != nil {
+	if _, err := a.openSandbox(); err != nil {
 		return nil, err
 	}
-	table, err := opened.(*sandbox.Sandbox).Query(ctx, query)
+	table, err := a.sandbox.Query(ctx, query)
 	answer := &partition.Answer{Columns: cqn.FieldNames(table.Columns), Rows: make([][]*string, len(table.Rows))}
 	for i, row := range table.Rows {
 		answer.Rows[i] = make([]*string, len(row))
