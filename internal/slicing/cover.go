@@ -104,17 +104,25 @@ func overlap(first, second draft, shared *set) error {
 		other += " (" + string(first.place) + ")"
 	}
 	return second.place.Errorf("%s overlaps %s: a row with %s would be loaded twice; let each value be in one slice only%s",
-		second.name, other, example(shared), textOrderAdvice(shared))
+		second.name, other, example(shared), textOrderAdvice(first.set, second.set))
 }
 
 // textOrderAdvice explains an overlap that numbers would not have.
-func textOrderAdvice(shared *set) string {
-	if a := shared.axis; a != nil && a.mode == modeText && len(shared.cuts) > 1 {
-		if from, to := shared.cuts[0].value, shared.cuts[1].value; sheet.IsDigits(from+to) && len(from) != len(to) {
-			return " (" + a.Name + " is text, where '10' sorts before '5'; --as integer compares numbers)"
+func textOrderAdvice(first, second *set) string {
+	a := first.axis
+	if a == nil || a != second.axis || a.mode != modeText {
+		return ""
+	}
+	lengths := map[int]bool{}
+	for _, c := range slices.Concat(first.cuts, second.cuts) {
+		if sheet.IsDigits(c.value) {
+			lengths[len(c.value)] = true
 		}
 	}
-	return ""
+	if len(lengths) < 2 {
+		return ""
+	}
+	return " (" + a.Name + " is text, where '10' sorts before '5'; --as integer compares numbers)"
 }
 
 // example words one row of a set that is not empty.
