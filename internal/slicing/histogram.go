@@ -49,16 +49,45 @@ func (s *splitter) histogram() ([]draft, error) {
 		return nil, err
 	}
 	s.noteHeavyValues(a, buckets, sums, parts)
+	ends, err := s.addedCuts()
+	if err != nil {
+		return nil, err
+	}
+	for _, to := range sums.split(parts) {
+		if to < len(buckets) {
+			ends = append(ends, a.before(buckets[to].value))
+		}
+	}
+	slices.SortFunc(ends, a.compareCuts)
 	var drafts []draft
 	from, values := 0, span{to: bottom}
-	for _, to := range sums.split(parts) {
-		if values = (span{values.to, top}); to < len(buckets) {
-			values.to = a.before(buckets[to].value)
-		}
+	for _, end := range slices.Compact(append(ends, top)) {
+		to, _ := slices.BinarySearchFunc(buckets, end, func(b bucket, end cut) int { return a.compareCuts(a.before(b.value), end) })
+		values = span{values.to, end}
 		drafts = append(drafts, draft{set: s.within(a, values), place: book.Place(), name: "a range", rows: new(sums.rows(from, to))})
 		from = to
 	}
-	return drafts, nil
+	return drafts, checkCount("--cuts", len(drafts))
+}
+
+// addedCuts are those of --cuts. They divide a histogram's ranges further, so a new year leaves the other slices as they are.
+func (s *splitter) addedCuts() ([]cut, error) {
+	if len(s.scheme.Cuts) == 0 {
+		return nil, nil
+	}
+	var cuts []cut
+	_, err := fromList(s, "--cuts", s.scheme.Cuts, func(r reader, text string) (draft, error) {
+		cell := sheet.TextCell(text)
+		if cell.IsBlank() {
+			return draft{}, errEmptyCut
+		}
+		values, err := r.exact(cell)
+		if values.from != bottom {
+			cuts = append(cuts, values.from)
+		}
+		return draft{}, err
+	})
+	return cuts, err
 }
 
 func (s *splitter) noteHeavyValues(a *axis, buckets []bucket, sums totals, parts int) {

@@ -76,6 +76,8 @@ func (s *splitter) rangeDraft(r reader, bounds [2]string) (draft, error) {
 	return draft{set: s.within(r.axis, values), name: rangeName(low, high)}, nil
 }
 
+var errEmptyCut = problem.Place("--cuts").Errorf("a cut is empty; take out the extra comma")
+
 func (s *splitter) cuts() ([]draft, error) { return s.cutsUpTo(s.scheme.Cuts, "") }
 
 // cutsUpTo gives the slices of --cuts. The last one ends at the given value, or is open for "".
@@ -84,7 +86,7 @@ func (s *splitter) cutsUpTo(cuts []string, end string) ([]draft, error) {
 	low := ""
 	for _, high := range cuts {
 		if sheet.TextCell(high).IsBlank() {
-			return nil, problem.Place("--cuts").Errorf("a cut is empty; take out the extra comma")
+			return nil, errEmptyCut
 		}
 		ranges, low = append(ranges, [2]string{low, high}), high
 	}

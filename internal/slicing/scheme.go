@@ -131,7 +131,7 @@ func (s *splitter) chooseScheme() (func() ([]draft, error), error) {
 	}{
 		{"--values", len(scheme.Values) > 0, s.values},
 		{"--ranges", len(scheme.Ranges) > 0, s.ranges},
-		{"--cuts", len(scheme.Cuts) > 0 && scheme.Every == "", s.cuts},
+		{"--cuts", len(scheme.Cuts) > 0 && scheme.Every == "" && scheme.Histogram == "", s.cuts},
 		{"--every", scheme.Every != "", s.every},
 		{"--sheet", scheme.Sheet != "", s.fromSheet},
 		{"--histogram", scheme.Histogram != "", s.histogram},

@@ -152,6 +152,7 @@ func TestHistogram(t *testing.T) {
 		{"ID", "Value,Count\n10,5\n2,5\n?,3\n,1\n9,4\n9,6\n7,0", parts(3), "LT_9=5 9=10 GE_10=5 REST=4", "ID = 9 alone has 10 rows, over an even share of 7"},
 		{"ID", "1;1.000\n2;1.000\n3;2.000\nSumme;4.000", parts(2), "LT_3=2000 GE_3=2000 REST=0", ""},
 		{"", ",LAND,COUNT(*)\n1,DE,7\n2,#,1", parts(5), "LT_DE=1 GE_DE=7 REST=0", "only 2 values"},
+		{"ID", "ID,N\n1,1\n2,2\n3,3", Scheme{Histogram: "s.csv", Parts: 2, Cuts: list("9,3,2")}, "LT_2=1 2=2 3_9=3 GE_9=0 REST=0", ""},
 		{"KEY", "KEY,N\n1,2\n2,2\n?,1", parts(2), "LT_2=2 GE_2=2 REST=1", ""},
 		{"DOC", "Anzahl;Beleg\n1;007\n1;10", parts(2), "LT_10=1 GE_10=1 REST=0", ""},
 		{"DOC", "DOC,N\n9,1\n10,1\nX,5", Scheme{Histogram: "s.csv", Parts: 2, As: "integer"}, "LT_10=1 GE_10=1 REST=5", "The remainder alone has 5 rows"},
@@ -169,6 +170,8 @@ func TestHistogram(t *testing.T) {
 	check(t, []splitCase{
 		{name: "another column's", column: "ID", file: "LAND,Count\nDE,1", scheme: parts(2), refusal: "a histogram of LAND, not of ID"},
 		{name: "negative count", column: "ID", file: "Value,Count\n1,-1", scheme: parts(2), refusal: "s.csv, B2: \"-1\" is not a number of rows"},
+		{name: "a cut of another type", column: "ID", file: "ID,N\n1,1", scheme: Scheme{Histogram: "s.csv", Parts: 1, Cuts: list("x")}, refusal: `--cuts: "x"`},
+		{name: "an empty cut", column: "DOC", file: "DOC,N\nA,1", scheme: Scheme{Histogram: "s.csv", Parts: 1, Cuts: list("B,")}, refusal: "--cuts"},
 		{name: "only NULL", column: "ID", file: "Value,Count\n?,1", scheme: parts(2), refusal: "counts no row with a value"},
 		{name: "lost zeros", column: "BUKRS", file: "Value,Count\n100,1", scheme: parts(2), refusal: "--pad"},
 		{name: "one column", column: "ID", file: "Value\n1", scheme: parts(2), refusal: "is not a histogram"},
