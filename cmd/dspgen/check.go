@@ -52,7 +52,9 @@ func (a *app) runCheck(ctx context.Context, check partition.Check, d deployment)
 	}
 	if a.sandboxDir != "" {
 		report.Result, err = a.querySandbox(ctx, check.Query)
-	} else if !d.apply && !a.json {
+	} else if d.apply {
+		a.err.Paragraph(terminal.Cyan, "next: ", "Open "+check.View.Name+" in the Data Builder, and preview its data.")
+	} else if !a.json {
 		err = a.out.Data([]byte(report.SQL + "\n"))
 	}
 	return report, err

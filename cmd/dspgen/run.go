@@ -148,6 +148,9 @@ func (a *app) run(ctx context.Context, wanted generator.Result, chains []string,
 	if len(runs) == 0 && err != nil && applied == nil {
 		return err
 	}
+	if err != nil && options.only == "" && slices.ContainsFunc(runs, func(run runner.Run) bool { return run.Err() != nil }) {
+		err = runner.AdviseRetry(err, chains...)
+	}
 	failures := problem.List(problem.Split(err))
 	if options.junit != "" {
 		failures.Add(writeJUnit(options.junit, runs))

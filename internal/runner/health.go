@@ -44,7 +44,7 @@ func (h Health) Check(chain string, maxAge time.Duration, now time.Time) error {
 	case h.Last == nil:
 		return fmt.Errorf("%s has never run to its end; start it with `dspgen run %[1]s`", chain)
 	case h.Last.Err() != nil:
-		return fmt.Errorf("%w; mend the cause, then `dspgen run %s --retry`", h.Last.Err(), chain)
+		return AdviseRetry(h.Last.Err(), chain)
 	case now.Sub(h.Last.End) > maxAge:
 		return fmt.Errorf("%s last completed %s ago, which is more than --max-age; check its schedule", chain, Span(now.Sub(h.Last.End)))
 	}

@@ -90,6 +90,14 @@ func (r Run) Err() error {
 	return fmt.Errorf("run %d of %s did not complete: %s", r.LogID, r.Chain, reason)
 }
 
+// AdviseRetry adds the next step to a run's failure. Several chains are those of a project.
+func AdviseRetry(failure error, chains ...string) error {
+	if len(chains) > 1 {
+		return fmt.Errorf("%w; mend the cause, then `dspgen run --retry`", failure)
+	}
+	return fmt.Errorf("%w; mend the cause, then `dspgen run %s --retry`", failure, chains[0])
+}
+
 func seconds(log space.Log) float64 {
 	if log.Start.IsZero() || log.End.Before(log.Start) {
 		return 0
