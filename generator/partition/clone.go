@@ -1,7 +1,6 @@
 package partition
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 
@@ -37,10 +36,10 @@ type clone struct {
 	filters     [][]cqn.Expr
 }
 
-// template is the flow's JSON, cut open once at each place where clones differ. All other bytes stay as they are.
+// template is the flow, cut open at each place where clones differ.
 type template struct {
-	pieces [][]byte
-	// holes[i] gives the JSON that follows pieces[i].
+	*object.Template
+	// holes give the JSON for those places, by their number.
 	holes []func(clone) jsontext.Raw
 }
 
@@ -100,21 +99,8 @@ func (f *flow) template() (*template, error) {
 		return nil, edit.err
 	}
 	file := fmt.Appendf(nil, `{%s:{%s:%s}}`, jsontext.String(object.TransformationFlow.RootKey()), hole(name), edit.Body().Raw)
-	return cutAtMarks(file, mark, holes)
-}
-
-// cutAtMarks cuts out each JSON string that is the mark and the number of a hole.
-func cutAtMarks(file []byte, mark string, holes []func(clone) jsontext.Raw) (*template, error) {
-	t := &template{pieces: bytes.Split(file, []byte(`"`+mark))}
-	for i := 1; i < len(t.pieces); i++ {
-		digits, rest, _ := bytes.Cut(t.pieces[i], []byte(`"`))
-		number, err := strconv.Atoi(string(digits))
-		if err != nil {
-			return nil, err
-		}
-		t.pieces[i], t.holes = rest, append(t.holes, holes[number])
-	}
-	return t, nil
+	cut, err := object.NewTemplate(object.Object{Type: object.TransformationFlow, JSON: file}, mark)
+	return &template{cut, holes}, err
 }
 
 func (f *flow) filteredText(c clone) jsontext.Raw {
@@ -135,9 +121,9 @@ func filteredWhere(old jsontext.Raw, filter []cqn.Expr) jsontext.Raw {
 }
 
 func (t *template) fill(name, label string, filters [][]cqn.Expr) object.Object {
-	parts := make([][]byte, 0, 2*len(t.pieces))
+	values := make([][]byte, len(t.holes))
 	for i, hole := range t.holes {
-		parts = append(parts, t.pieces[i], hole(clone{name, label, filters}))
+		values[i] = hole(clone{name, label, filters})
 	}
-	return object.Object{Type: object.TransformationFlow, Name: name, JSON: bytes.Join(append(parts, t.pieces[len(t.holes)]), nil)}
+	return t.Fill(name, values)
 }

@@ -1,12 +1,15 @@
 package partition
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/pretty"
 
 	"dspgen/generator"
 	"dspgen/internal/cqn"
@@ -197,6 +200,11 @@ func savedAgain(t failer, o object.Object) object.Object {
 // keepsRows holds the chain's rows against the original's, by tree and by text. It gives the number of rows.
 func (w *world) keepsRows(t failer, result generator.Result) int {
 	t.Helper()
+	for _, o := range result.Objects {
+		if got, want := pretty.Ugly(o.Pretty()), pretty.Ugly(o.JSON); !bytes.Equal(got, want) {
+			t.Fatalf("the file of %s is\n%s\nand its JSON\n%s", o.Name, got, want)
+		}
+	}
 	split := result.Splits[0]
 	scripted, target := split.Flow.Input.Entity.Script != "", split.Flow.Target.Entity.Name
 	original := w.with()

@@ -49,6 +49,8 @@ type Object struct {
 	Type Type
 	Name string
 	JSON []byte
+
+	filled *filling
 }
 
 // Key escapes a name for use as one segment of a path, for reading and for setting.
@@ -85,7 +87,12 @@ func (o Object) Without(path string) (Object, error) {
 	return o, err
 }
 
+var fileLayout = pretty.Options{Width: 100, Indent: "  "}
+
 // Pretty is the file as it is written to a folder.
 func (o Object) Pretty() []byte {
-	return pretty.PrettyOptions(o.JSON, &pretty.Options{Width: 100, Indent: "  "})
+	if o.filled != nil && bytes.Equal(o.JSON, o.filled.json) {
+		return o.filled.pretty()
+	}
+	return pretty.PrettyOptions(o.JSON, &fileLayout)
 }
