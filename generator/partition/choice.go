@@ -162,10 +162,10 @@ func (ch choice) filters(slice slicing.Slice) [][]cqn.Expr {
 
 // detail is the filter for the plan: as the first branch has it, but with a computed column by its name.
 func (ch choice) detail(slice slicing.Slice) string {
-	return cqn.SQL(slice.Predicate(func(name string) cqn.Expr {
+	return slice.Summary(func(name string) cqn.Expr {
 		if operand := ch.columns[name].operands[0]; operand.Kind == cqn.KindRef && operand.Cast == nil {
 			return operand
 		}
 		return cqn.Ref(name)
-	})...)
+	})
 }

@@ -61,6 +61,7 @@ func (s *splitter) axis(name string) (*axis, error) {
 		return nil, problem.New("%s is of type %s, whose values HANA cannot compare; choose another column", column.Name, column.Type)
 	case asInteger && a.mode == modeText:
 		a.mode, a.NeverNull = modeAsInteger, false
+		s.note("TO_BIGINT of " + a.Name + " stands for a guarded cast: text that is no whole number counts as NULL, and goes to the remainder.")
 	case asInteger && a.mode != modeInteger && s.input.Column != "":
 		return nil, problem.New("--as integer is for text columns, and %s is of type %s; leave it out", column.Name, column.Type)
 	}

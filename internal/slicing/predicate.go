@@ -11,9 +11,23 @@ import (
 // Predicate is the slice's condition, given the expression for each of the result's columns.
 // It is never empty. It may have an OR at its top, so join it with cqn.And.
 func (s Slice) Predicate(expressionOf func(column string) cqn.Expr) []cqn.Expr {
+	return s.predicate(func(a *axis) cqn.Expr { return a.operand(expressionOf(a.Name)) })
+}
+
+// Summary is the predicate for people to read. It leaves out the guard that keeps other text from the cast of --as integer.
+func (s Slice) Summary(expressionOf func(column string) cqn.Expr) string {
+	return cqn.SQL(s.predicate(func(a *axis) cqn.Expr {
+		if a.mode == modeAsInteger {
+			return cqn.Call("TO_BIGINT", expressionOf(a.Name))
+		}
+		return expressionOf(a.Name)
+	})...)
+}
+
+func (s Slice) predicate(operandOf func(*axis) cqn.Expr) []cqn.Expr {
 	terms := make([]condition, len(s.factors))
 	for i, factor := range s.factors {
-		terms[i] = conditionOf(factor, expressionOf, nil)
+		terms[i] = conditionOf(factor, operandOf, nil)
 	}
 	if tokens := joined("and", terms...).flat(); len(tokens) > 0 {
 		return tokens
@@ -21,7 +35,7 @@ func (s Slice) Predicate(expressionOf func(column string) cqn.Expr) []cqn.Expr {
 	return []cqn.Expr{cqn.Number("1"), cqn.Word("="), cqn.Number("1")}
 }
 
-// SQL is the predicate on the columns' plain names, for people to read.
+// SQL is the predicate on the columns' plain names.
 func (s Slice) SQL() string {
 	return cqn.SQL(s.Predicate(func(column string) cqn.Expr { return cqn.Ref(column) })...)
 }
@@ -110,12 +124,12 @@ func (s *set) branches() []branch {
 }
 
 // notNull are the columns that an enclosing test has shown to have a value.
-func conditionOf(s *set, expressionOf func(string) cqn.Expr, notNull []string) condition {
+func conditionOf(s *set, operandOf func(*axis) cqn.Expr, notNull []string) condition {
 	if s.axis == nil {
 		return condition{}
 	}
 	a := s.axis
-	operand := a.operand(expressionOf(a.Name))
+	operand := operandOf(a)
 	var alternatives []condition
 	for _, b := range s.branches() {
 		test, known := condition{}, notNull
@@ -126,7 +140,7 @@ func conditionOf(s *set, expressionOf func(string) cqn.Expr, notNull []string) c
 			}
 			test = a.test(operand, b)
 		}
-		alternatives = append(alternatives, joined("and", test, conditionOf(b.then, expressionOf, known)))
+		alternatives = append(alternatives, joined("and", test, conditionOf(b.then, operandOf, known)))
 	}
 	return joined("or", alternatives...)
 }
