@@ -108,14 +108,8 @@ func (n Notation) Date(c Cell) (string, error) {
 func (n Notation) Moment(c Cell) (day, clock string, err error) {
 	text := c.Text()
 	// What databases export is spared the patterns.
-	if seconds, fraction, _ := strings.Cut(text, "."); isSpelledMoment(seconds) {
-		if len(seconds) == len(time.DateTime) && IsDigits(fraction) && len(fraction) <= hanaDecimals {
-			text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-			seconds = text
-		}
-		if seconds == text {
-			return text[:len(time.DateOnly)], strings.TrimPrefix(text[len(time.DateOnly):], " "), nil
-		}
+	if spelled, found := exportedMoment(text); found {
+		return spelled[:len(time.DateOnly)], strings.TrimPrefix(spelled[len(time.DateOnly):], " "), nil
 	}
 	written, found := takeApart(text)
 	if serial, _, _ := strings.Cut(text, "."); !found && len(serial) == len("45657") && IsDigits(serial) {
@@ -144,6 +138,21 @@ func (n Notation) Moment(c Cell) (day, clock string, err error) {
 		}
 	}
 	return day, clock, nil
+}
+
+// exportedMoment spells 2024-12-31 or 31.12.2024, with or without a time such as 23:59:59.500.
+func exportedMoment(text string) (string, bool) {
+	if len(text) >= len(time.DateOnly) && text[2] == '.' && text[5] == '.' {
+		text = text[6:10] + "-" + text[3:5] + "-" + text[:2] + text[10:]
+	}
+	seconds, fraction, _ := strings.Cut(text, ".")
+	if !isSpelledMoment(seconds) {
+		return "", false
+	}
+	if len(seconds) == len(time.DateTime) && IsDigits(fraction) && len(fraction) <= hanaDecimals {
+		return strings.TrimSuffix(strings.TrimRight(text, "0"), "."), true
+	}
+	return text, seconds == text
 }
 
 func isSpelledMoment(text string) bool {

@@ -43,9 +43,12 @@ func (n Notation) Number(c Cell) (string, error) {
 		return number.String(), err
 	}
 	byPoint, isPoint := readNumber(text, '.')
+	if isPoint && mark == '.' {
+		return byPoint, nil
+	}
 	byComma, isComma := readNumber(text, ',')
 	switch {
-	case isPoint && (!isComma || mark == '.' || byPoint == byComma):
+	case isPoint && (!isComma || byPoint == byComma):
 		return byPoint, nil
 	case isComma && (!isPoint || mark == ','):
 		return byComma, nil

@@ -252,6 +252,9 @@ func TestWorkbookLimits(t *testing.T) {
 	if got := outcome(t, "f.xlsx", farFlung); !strings.Contains(got, "10,000,000 cells") {
 		t.Errorf("far-flung cells: got %s", got)
 	}
+	if got := outcome(t, "f.xlsx", withTab(t, strings.Repeat(headerXML, headerRows)+strings.Repeat("<row></row>", MaxRows))); !strings.Contains(got, "2,000,000 rows") {
+		t.Errorf("too many rows: got %s", got)
+	}
 	var bomb bytes.Buffer
 	writer := zip.NewWriter(&bomb)
 	if _, err := writer.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: MaxUnpacked + 1}); err != nil || writer.Close() != nil {

@@ -101,6 +101,9 @@ func (n Notation) text(c Cell, length int) (string, error) {
 		return c.Raw, nil
 	}
 	if err := lostDigits(c); err != nil {
+		if digits, _ := n.Number(c); c.Kind <= KindQuoted && IsDigits(digits) {
+			return digits, nil // as in 3.000E+03
+		}
 		return "", err
 	}
 	switch text := c.Text(); {

@@ -54,10 +54,14 @@ func openWorkbook(data []byte) (*workbook, error) {
 	return w, nil
 }
 
-func (w *workbook) part(name string) *xml.Decoder {
+func (w *workbook) partBytes(name string) []byte {
 	stored, _ := w.Pkg.Load(name)
 	content, _ := stored.([]byte)
-	decoder := xml.NewDecoder(bytes.NewReader(content))
+	return content
+}
+
+func (w *workbook) part(name string) *xml.Decoder {
+	decoder := xml.NewDecoder(bytes.NewReader(w.partBytes(name)))
 	decoder.CharsetReader = w.CharsetReader
 	return decoder
 }
@@ -145,6 +149,10 @@ type tabReader struct {
 }
 
 func (w *workbook) rows(tab, origin string, limit int) ([]Row, error) {
+	// Counting is far quicker than reading up to the limit.
+	if limit == 0 && bytes.Count(w.partBytes(w.partOfTab[tab]), []byte("</row>")) > MaxRows {
+		return nil, errTooLarge
+	}
 	r := tabReader{workbook: w, grid: grid{origin: &origin}, decoder: w.part(w.partOfTab[tab])}
 	for limit == 0 || len(r.grid.rows) < limit {
 		token, err := r.decoder.Token()

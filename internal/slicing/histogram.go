@@ -16,6 +16,8 @@ import (
 type bucket struct {
 	value string
 	rows  int64
+	// about is a number's rough size, which settles most comparisons without a look at its digits.
+	about float64
 }
 
 // histogram gives the ranges that --cuts would, so NULL and its rows are the remainder's.
@@ -181,11 +183,7 @@ func (s *splitter) readHistogram(book *sheet.Book) (*axis, []bucket, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	r := reader{axis: a, pad: s.scheme.Pad, notation: a.notationOf(rows, columns.value)}
-	// One leading zero shows that the file has lost none.
-	if r.pad == nil && slices.ContainsFunc(rows, func(row sheet.Row) bool { return keepsZeros(row.Cell(columns.value)) }) {
-		r.pad = new(false)
-	}
+	r := newHistogramReader(reader{axis: a, pad: s.scheme.Pad}, rows, columns)
 	buckets := make([]bucket, 0, len(rows))
 	var problems problem.List
 	var total, unranged int64
@@ -203,10 +201,10 @@ func (s *splitter) readHistogram(book *sheet.Book) (*axis, []bucket, error) {
 		if total += count; total > mostRows {
 			return nil, nil, countCell.Place().Errorf("the counts add up to more rows than a table can have; check that this column holds the counts")
 		}
-		if value, ranged, err := r.histogramValue(cell); !problems.Add(err) && !ranged {
+		if value, ranged, err := r.read(cell); !problems.Add(err) && !ranged {
 			unranged += count
 		} else if count > 0 {
-			buckets = append(buckets, bucket{value, count})
+			buckets = append(buckets, bucket{value: value, rows: count})
 		}
 		if sheet.Enough(&problems) {
 			break
@@ -236,32 +234,8 @@ func (s *splitter) histogramAxis(title sheet.Cell) (*axis, error) {
 	return wanted, err
 }
 
-func keepsZeros(cell sheet.Cell) bool {
-	text := cell.Text()
-	return len(text) > 1 && text[0] == '0' && sheet.IsDigits(text) && cell.Kind <= sheet.KindQuoted
-}
-
 func isTotal(cell sheet.Cell) bool {
 	return slices.Contains([]string{"total", "grandtotal", "sum", "summe", "gesamt", "gesamtergebnis", "ergebnis"}, sheet.Key(cell.Text()))
-}
-
-// histogramValue reports false for a value that is in no range.
-func (r reader) histogramValue(cell sheet.Cell) (value string, ranged bool, err error) {
-	switch text := cell.Text(); {
-	case text == "", text == "?", text == "NULL", text == "(blank)", text == "(Leer)":
-		return "", false, nil
-	case r.mode == modeAsInteger && !sheet.IsDigits(text):
-		return "", false, cell.Err()
-	case cell.Kind == sheet.KindQuoted && sheet.IsDigits(text):
-		cell.Kind = sheet.KindText // Excel puts no quotes round digits
-	}
-	if value, err = r.value(cell); err != nil {
-		return "", false, err
-	}
-	if r.mode == modeText && r.tooLong(value) {
-		return "", false, r.misfit(cell, "is too long")
-	}
-	return value, r.mode != modeAsInteger || len(value) <= bigintDigits, nil
 }
 
 const mostRows = 1e18
@@ -284,8 +258,16 @@ func (a *axis) merged(buckets []bucket) []bucket {
 	compare := compareText
 	if a.isNumeric() {
 		compare = compareNumbers
+		for i := range buckets {
+			buckets[i].about, _ = strconv.ParseFloat(buckets[i].value, 64) // infinite where too large, which keeps the order
+		}
 	}
-	slices.SortFunc(buckets, func(x, y bucket) int { return compare(x.value, y.value) })
+	slices.SortFunc(buckets, func(x, y bucket) int {
+		if x.about != y.about {
+			return cmp.Compare(x.about, y.about)
+		}
+		return compare(x.value, y.value)
+	})
 	distinct := buckets[:0]
 	for _, b := range buckets {
 		if last := len(distinct) - 1; last >= 0 && distinct[last].value == b.value {

@@ -81,6 +81,10 @@ func TestSheetForms(t *testing.T) {
 			DE_ETC: LAND IN ('DE', 'FR', 'IT')
 			US: LAND = 'US'
 			REST: LAND NOT IN ('DE', 'FR', 'IT', 'US') OR LAND IS NULL`},
+		{name: "one name, typed four ways", file: "Name,LAND\nSüd,IT\nSu\u0308d,ES\nSüd.,PT\nＳüd,GR", want: `
+			ES_ETC: LAND IN ('ES', 'GR', 'IT', 'PT')
+			REST: LAND NOT IN ('ES', 'GR', 'IT', 'PT') OR LAND IS NULL`},
+		{name: "an exponent with every digit", file: "BUKRS\n3.000E+03", want: "3000: BUKRS = '3000'\nREST: BUKRS != '3000' OR BUKRS IS NULL"},
 		{name: "values that are also headings", file: "land\nID\nTO", want: `
 			ID: LAND = 'ID'
 			TO: LAND = 'TO'
@@ -125,6 +129,9 @@ func TestSheetForms(t *testing.T) {
 		{name: "all excluded", column: "ID", file: "Name,Sign,Low\nA,I,1\n,E,1", refusal: `the slice "A" is empty`},
 		{name: "lost zeros", column: "BUKRS", file: "Value\n1000\n100", refusal: "s.csv, A3: 100 is shorter than the 4 characters of BUKRS, and Excel drops leading zeros; give --pad to add them, or --pad=false"},
 		{name: "a code formatted as a number", column: "DOC", file: "Value\n4711.0", refusal: "looks like a formatted number"},
+		{name: "zeros lost to an exponent", file: "BUKRS\n1.00E+02", refusal: "100 is shorter"},
+		{name: "totals", file: "Name,BUKRS\nA,1000\nB,2000\nTotal,3000", refusal: `s.csv, A4: "Total" may be a row of totals`},
+		{name: "a rule", file: "BUKRS\n----\n1000", refusal: "s.csv, A2: a row of dashes"},
 		{name: "wide digits", column: "BUKRS", file: "Value\n１０００", refusal: "looks like a formatted number"},
 		{name: "all errors at once", column: "ID", file: "Sign,Option,Low,High\nX,EQ,1,\nI,EQ,1,2\nI,XX,1,", refusal: "is not a sign; write I to include, or E to exclude\ns.csv, D3: EQ takes no High; empty the cell, or use BT\ns.csv, B4"},
 		{name: "BW's name", file: "0BUKRS,GJAHR\n1000,2024", refusal: `did you mean "BUKRS"?`},
@@ -156,6 +163,10 @@ func TestHistogram(t *testing.T) {
 		{"KEY", "KEY,N\n1,2\n2,2\n?,1", parts(2), "LT_2=2 GE_2=2 REST=1", ""},
 		{"DOC", "Anzahl;Beleg\n1;007\n1;10", parts(2), "LT_10=1 GE_10=1 REST=0", ""},
 		{"DOC", "DOC,N\n9,1\n10,1\nX,5", Scheme{Histogram: "s.csv", Parts: 2, As: "integer"}, "LT_10=1 GE_10=1 REST=5", "The remainder alone has 5 rows"},
+		{"DOC", "VALUE,ROW_COUNT\n,1\n\"\",4\n\"1.000\",2\n\"1E+5\",2", parts(2), "LT_1_000=4 GE_1_000=4 REST=1", ""},
+		{"DOC", "\"Value\",\"Count\"\n\"\",\"1\"\n\"A\",\"2\"\n\"B\",\"2\"", parts(2), "LT_B=2 GE_B=2 REST=1", ""},
+		{"AMOUNT", "Value;Count\n1.000;2\n2,5;2", parts(2), "LT_1000=2 GE_1000=2 REST=0", ""},
+		{"KEY", "Value,Count\n9007199254740993,2\n9007199254740992,2", parts(2), "LT_9007199254740993=2 GE_9007199254740993=2", ""},
 		{"KEY", "Value,Count\n1,3\n2,3\n3,3\n4,3\n5,50", Scheme{Histogram: "s.csv", MaxRows: 10}, "LT_3=6 3_5=6 GE_5=50", "KEY = 5 alone has 50 rows, over the limit of 10"},
 	} {
 		result := mustSplit(t, c.scheme, c.column, c.file)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"dspgen/internal/problem"
 	"dspgen/internal/sheet"
 )
@@ -136,6 +138,9 @@ func (s *splitter) fromSheet() ([]draft, error) {
 	if len(p.Rows) == 0 || len(p.Rows) > maxSheetRows {
 		return nil, book.Place().Errorf("has %d rows below its header; give it from 1 to 100,000", len(p.Rows))
 	}
+	if err := p.checkEnds(); err != nil {
+		return nil, err
+	}
 	groups := p.groups()
 	if err := checkCount(book.Place(), len(groups)); err != nil {
 		return nil, err
@@ -197,12 +202,29 @@ func (p *partitionSheet) checkHeader() error {
 	return p.Header.Place().Errorf("%s", fault)
 }
 
+// checkEnds refuses what a report has above and below its rows, and a text column would take as a value.
+func (p *partitionSheet) checkEnds() error {
+	if len(p.Rows) == 1 {
+		return nil
+	}
+	var problems problem.List
+	first, last := p.Rows[0], p.Rows[len(p.Rows)-1]
+	if !slices.ContainsFunc(p.Headings, func(heading string) bool { return strings.Trim(p.Cell(first, heading).Text(), "-") != "" }) {
+		problems.Add(first.Place().Errorf("a row of dashes below the header may be a rule or a value; delete it, or move it further down"))
+	}
+	if label := p.Cell(last, headPartition); isTotal(label) {
+		problems.Add(label.Place().Errorf("%q may be a row of totals; delete the row, or give the slice another name", label.Text()))
+	}
+	return problems.Err()
+}
+
 func (p *partitionSheet) groups() []group {
 	var groups []group
 	byLabel, current := map[string]int{}, -1
 	for i, row := range p.Rows {
 		label := p.Cell(row, headPartition).Text()
-		key := strings.ToLower(label)
+		key := strings.ToLower(norm.NFKC.String(label))
+		key = cmp.Or(strings.TrimRight(key, "."), key)
 		if known, found := byLabel[key]; found {
 			current = known
 		} else if label != "" || len(byLabel) == 0 {
