@@ -16,12 +16,20 @@ type Stage struct {
 	SQL, Script string
 	// Origin names where the text came from, such as its file, for the problems in it.
 	Origin string
+	// Templated says that no file has the text as it is, so that a problem must quote its line.
+	Templated bool
 	// Columns declare the result, for a script or for a table that is read before it is filled.
 	// The table is then made of these, before any SQL of the step is compiled.
 	Columns []cqn.Field
 
 	// Keys replace those that are inferred.
 	Keys []string
+	// Unique are columns that tell the rows apart and cannot be NULL. They count as inferred keys.
+	Unique []string
+	// SplitBy, where set, are the only columns that the flow may be partitioned on.
+	SplitBy []string
+	// Alone refuses a table that another step fills too. Private refuses one that dspgen did not create.
+	Alone, Private bool
 	// Delta makes the flow load changes. The SQL then reads X_Delta, and yields Change_Type and Change_Date.
 	Delta bool
 	// AddChanges has that done for SQL that was written as for a full load, and refuses SQL that needs more than the changed rows.

@@ -30,6 +30,12 @@ func (b *builder) compile(f *flow) (err error) {
 	if err != nil {
 		return err
 	}
+	if f.Unique != nil {
+		for i, column := range f.logic.Columns {
+			unique := slices.Contains(f.Unique, column.Name)
+			f.logic.Columns[i].Key, f.logic.Columns[i].NotNull = unique, unique
+		}
+	}
 	if f.AddChanges {
 		return addChanges(&f.logic, f.Inputs, b.env.Catalog)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/generator/partition"
+	"dspgen/generator/pattern"
 	"dspgen/internal/cqn"
 	"dspgen/internal/hanasql"
 	"dspgen/internal/object"
@@ -19,7 +20,7 @@ type Spec struct {
 	Name          string             `json:"name" jsonschema_description:"The step's name, for people. Its flow is named after it, and run reports carry it."`
 	Inputs        []string           `json:"input_data_frames" jsonschema_description:"All that the step reads: tables and views of the space, and outputs of other steps."`
 	Output        string             `json:"output_data_frame" jsonschema_description:"The table that the step fills. It is created where it is missing."`
-	Type          string             `json:"type" jsonschema:"enum=sql_inline,enum=sql_file,enum=sqlscript" jsonschema_description:"Where the logic comes from."`
+	Type          string             `json:"type" jsonschema:"enum=sql_inline,enum=sql_file,enum=sqlscript,enum=pattern" jsonschema_description:"Where the logic comes from."`
 	Configuration Configuration      `json:"configuration" jsonschema_description:"The logic, as the type needs it."`
 	Keys          []string           `json:"keys,omitempty" jsonschema_description:"The output's key columns, in place of those that are inferred."`
 	Load          string             `json:"load,omitempty" jsonschema:"enum=full,enum=delta" jsonschema_description:"full, the default, reads all rows at each run; delta reads the changes of an input with delta capture."`
@@ -33,9 +34,12 @@ type Spec struct {
 // Configuration is a step's logic.
 type Configuration struct {
 	Statement string   `json:"statement,omitempty" expand:"no" jsonschema_description:"For sql_inline: a SELECT in HANA's dialect. With one input, FROM may be left out."`
-	FileName  string   `json:"file_name,omitempty" jsonschema_description:"For sql_file or sqlscript: the file that has the text, relative to the project."`
+	FileName  string   `json:"file_name,omitempty" jsonschema_description:"For sql_file, sqlscript, or a pattern of your own: the file that has the text, relative to the project."`
 	Script    string   `json:"script,omitempty" expand:"no" jsonschema_description:"For sqlscript: the body of a table function, which ends in RETURN."`
 	Columns   []Column `json:"columns,omitempty" jsonschema_description:"For sqlscript: the columns that the script returns, in order."`
+
+	Pattern string                    `json:"pattern,omitempty" jsonschema:"enum=cast,enum=change_log,enum=dedup,enum=fiscal_period,enum=merge,enum=pivot,enum=rank,enum=running_total,enum=scd2,enum=unpivot,enum=validate,enum=watermark" jsonschema_description:"For pattern: the name of a built-in one."`
+	Options map[string]pattern.Option `json:"options,omitempty" expand:"no" jsonschema_description:"For pattern: the options that its template declares."`
 }
 
 // Column is a declared column of a script's result.
@@ -49,7 +53,7 @@ type kind struct {
 	// takes lists its keys under `configuration`.
 	takes []string
 	// outputs names the tables that a step fills besides its output frame. It is asked before the steps are put in order, and may be nil.
-	outputs func(Spec) []string
+	outputs func(generator.Env, Spec) ([]string, error)
 	// stages is asked once the catalog has the step's inputs, which the Spec then spells as the catalog does.
 	stages func(generator.Env, Spec) ([]generator.Stage, error)
 }
@@ -58,11 +62,15 @@ var kinds = map[string]kind{
 	"sql_inline": {takes: []string{"statement"}, stages: sqlStages},
 	"sql_file":   {takes: []string{"file_name"}, stages: sqlStages},
 	"sqlscript":  {takes: []string{"script", "file_name", "columns"}, stages: scriptStages},
+	"pattern":    {takes: []string{"pattern", "file_name", "options"}, outputs: patternOutputs, stages: patternStages},
 }
 
 func (c Configuration) keys() []string {
 	var keys []string
-	for key, given := range map[string]bool{"statement": c.Statement != "", "file_name": c.FileName != "", "script": c.Script != "", "columns": c.Columns != nil} {
+	for key, given := range map[string]bool{
+		"statement": c.Statement != "", "file_name": c.FileName != "", "script": c.Script != "", "columns": c.Columns != nil,
+		"pattern": c.Pattern != "", "options": c.Options != nil,
+	} {
 		if given {
 			keys = append(keys, key)
 		}

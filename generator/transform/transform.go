@@ -94,7 +94,9 @@ func (b *builder) steps(specs []Spec) []*step {
 	for i, spec := range specs {
 		s := &step{Spec: spec, outputs: []string{generator.TableOf(spec.Output)}}
 		if !b.fail(s, spec.check()) && kinds[s.Type].outputs != nil {
-			s.outputs = append(s.outputs, kinds[s.Type].outputs(spec)...)
+			further, err := kinds[s.Type].outputs(b.env, spec)
+			s.outputs = append(s.outputs, further...)
+			b.fail(s, err)
 		}
 		for _, output := range s.outputs {
 			b.fillers[output]++
@@ -171,13 +173,13 @@ func (b *builder) flowsOf(s *step) []*flow {
 	flows := make([]*flow, len(stages))
 	for i, stage := range stages {
 		flows[i] = &flow{Stage: stage, step: s, name: s.flowName(stage.Suffix)}
-		if stage.Columns != nil && b.fail(s, b.settleTarget(flows[i], stage.Columns)) {
+		if b.fail(s, b.checkDemands(flows[i])) || stage.Columns != nil && b.fail(s, b.settleTarget(flows[i], stage.Columns)) {
 			return nil
 		}
 	}
 	for _, f := range flows {
 		inText := problem.Place(strings.TrimSuffix(string(s.place())+", "+f.Origin, ", "))
-		if b.fail(s, problem.At(inText, b.compile(f))) || f.Columns == nil && b.fail(s, b.settleTarget(f, f.logic.Columns)) {
+		if b.fail(s, problem.At(inText, f.quoteLines(b.compile(f)))) || f.Columns == nil && b.fail(s, b.settleTarget(f, f.logic.Columns)) {
 			return nil
 		}
 	}

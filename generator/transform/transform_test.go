@@ -225,7 +225,7 @@ func TestRefusals(t *testing.T) {
 
 func TestStagesMayReadADeclaredTableAheadOfItsFlow(t *testing.T) {
 	kinds["staged"] = kind{
-		outputs: func(s Spec) []string { return []string{s.Output + "_STAGE"} },
+		outputs: func(_ generator.Env, s Spec) ([]string, error) { return []string{s.Output + "_STAGE"}, nil },
 		stages: func(_ generator.Env, s Spec) ([]generator.Stage, error) {
 			stage := s.Output + "_STAGE"
 			return []generator.Stage{

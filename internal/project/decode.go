@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"dspgen/generator/pattern"
 	"dspgen/internal/problem"
 )
 
@@ -58,6 +59,10 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, s setting) {
 	}
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
+	}
+	if option, isOption := into.Addr().Interface().(*pattern.Option); isOption {
+		d.option(node, option, s)
+		return
 	}
 	switch into.Kind() {
 	case reflect.Pointer:
@@ -177,8 +182,30 @@ func (d *decoder) dictionary(node *yaml.Node, into reflect.Value, s setting) {
 	for _, pair := range d.pairs(node, strings.TrimSpace, 0) {
 		key, value := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
 		d.value(pair[0], key, s)
-		d.value(pair[1], value, s)
+		d.value(pair[1], value, setting{key: s.key + " " + pair[0].Value, expand: s.expand})
 		into.SetMapIndex(key, value)
+	}
+}
+
+// option keeps the shape, order and lines of a pattern's option, whose type only its template knows.
+func (d *decoder) option(node *yaml.Node, into *pattern.Option, s setting) {
+	*into = pattern.Option{Place: placeOf(d.file, node.Line), Keyed: node.Kind == yaml.MappingNode}
+	add := func(key, value *yaml.Node) {
+		entry := pattern.Entry{Place: placeOf(d.file, value.Line)}
+		if into.Keyed {
+			d.value(key, reflect.ValueOf(&entry.Key).Elem(), s)
+		}
+		d.value(value, reflect.ValueOf(&entry.Text).Elem(), s)
+		into.Entries = append(into.Entries, entry)
+	}
+	if into.Keyed {
+		for _, pair := range d.pairs(node, strings.TrimSpace, 0) {
+			add(pair[0], pair[1])
+		}
+		return
+	}
+	for _, item := range itemsOf(node) {
+		add(nil, item)
 	}
 }
 

@@ -34,7 +34,7 @@ type Project struct {
 	Views []views.Spec `json:"views,omitempty" jsonschema_description:"SQL views over remote tables."`
 	Flows []flows.Spec `json:"flows,omitempty" jsonschema_description:"Flows in bulk: sheets with one flow per row, or single flows written out."`
 
-	Transformations []transform.Spec `json:"transformations,omitempty" jsonschema_description:"Steps in SQL or SQLScript. Each becomes a flow, and together they become one chain."`
+	Transformations []transform.Spec `json:"transformations,omitempty" jsonschema_description:"Steps in SQL or SQLScript, or from patterns. Each becomes a flow, and together they become one chain."`
 
 	DataFlows []dataflow.Spec `json:"data_flows,omitempty" jsonschema_description:"Data flows, with or without Python."`
 

@@ -6,6 +6,8 @@ import (
 	"reflect"
 
 	"github.com/invopop/jsonschema"
+
+	"dspgen/generator/pattern"
 )
 
 // Schema is the JSON Schema of the project file, for editors. It is made from the types that Load fills.
@@ -13,6 +15,7 @@ func Schema() ([]byte, error) {
 	reflector := jsonschema.Reflector{
 		ExpandedStruct: true,
 		Anonymous:      true,
+		Mapper:         optionSchema,
 		Namer: func(t reflect.Type) string {
 			if t.Name() == "" {
 				return ""
@@ -29,6 +32,16 @@ func Schema() ([]byte, error) {
 	schema.Properties.Set("$schema", &jsonschema.Schema{Type: "string"})
 	text, err := json.MarshalIndent(schema, "", "  ")
 	return append(text, '\n'), err
+}
+
+// A pattern's option is a value, a list of values, or keys with values.
+func optionSchema(t reflect.Type) *jsonschema.Schema {
+	if t != reflect.TypeFor[pattern.Option]() {
+		return nil
+	}
+	value := &jsonschema.Schema{Type: "string"}
+	allowShortForms(value)
+	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{value, {Type: "array", Items: value}, {Type: "object", AdditionalProperties: value}}}
 }
 
 // Load takes 2024 for "2024", a lone value for a list of one, and ${VAR} for a number or a switch.
