@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -58,38 +57,10 @@ func timeScript(u *user, split string) time.Duration {
 	return time.Since(start)
 }
 
-// timeApply also gives the most resident bytes of dspgen and its workers together; 0 except on Linux.
 func timeApply(u *user, split string, objects int) (time.Duration, int) {
-	j := u.prepare(split + " --apply")
-	start := time.Now()
-	check(u.tb, j.Start())
-	done, peak := make(chan bool), make(chan int)
-	go func() {
-		for most := 0; ; {
-			select {
-			case <-done:
-				peak <- most
-				return
-			case <-time.After(100 * time.Millisecond):
-				most = max(most, residentBytes(j.Process.Pid))
-			}
-		}
-	}()
-	j.finish(0)
-	took := time.Since(start)
-	close(done)
+	took, peak := u.measure(split + " --apply")
 	if requests := u.Requests(); front.Count(requests, "create") != objects || front.Count(requests, "read") < objects {
 		u.tb.Fatalf("%d creates and %d reads, want %d of each", front.Count(requests, "create"), front.Count(requests, "read"), objects)
 	}
-	return took, <-peak
-}
-
-func residentBytes(pid int) int {
-	var size, pages int
-	_, _ = fmt.Sscan(procFile(pid, "statm"), &size, &pages)
-	total := pages * os.Getpagesize()
-	for _, child := range children(pid) {
-		total += residentBytes(child)
-	}
-	return total
+	return took, peak
 }
