@@ -108,6 +108,16 @@ func (s *scope) matches(name string) []Binding {
 	return folded
 }
 
+// spelledSo gives the nearest columns, in the scope or around it, that have exactly this name.
+func (s *scope) spelledSo(name string) []Binding {
+	for ; s != nil; s = s.outer {
+		if found := s.matches(name); len(found) > 0 && found[0].Name == name {
+			return found
+		}
+	}
+	return nil
+}
+
 func (in *Input) lookup(upperName string) []int {
 	if in.positions == nil {
 		in.positions = make(map[string][]int, len(in.Fields))
@@ -182,6 +192,9 @@ func (r *resolver) reference(n *Node, s *scope) {
 				n.Binding = &Binding{Input: in, Name: name, Index: -1, Outer: depth}
 			}
 			return
+		}
+		if len(found) == 1 && named == nil && found[0].Name != name && !r.Lenient {
+			found = append(found, each.outer.spelledSo(name)...)
 		}
 		if len(found) > 1 {
 			r.refuse(n.Offset, "%q is ambiguous; write %s or %s", name, SQL(found[0].Input.ref(found[0].Name, true)), SQL(found[1].Input.ref(found[1].Name, true)))

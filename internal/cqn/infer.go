@@ -119,17 +119,16 @@ func (n *Node) typeBeside(other Type) Type {
 }
 
 func commonOfAll(values []*Node) Type {
-	var first *Node
-	var common Type
-	for _, value := range values {
-		switch {
-		case value.alwaysNull:
-		case first == nil:
-			first, common = value, value.Type
-		case common == first.Type:
-			common = CommonType(first.typeBeside(value.Type), value.typeBeside(common))
-		default:
-			common = CommonType(common, value.typeBeside(common))
+	values = slices.DeleteFunc(slices.Clone(values), func(value *Node) bool { return value.alwaysNull })
+	var decimal, common Type
+	if i := slices.IndexFunc(values, func(value *Node) bool { return value.Type.Family() == FamilyDecimal }); i >= 0 {
+		decimal = values[i].Type
+	}
+	for i, value := range values {
+		if i == 0 {
+			common = value.typeBeside(decimal)
+		} else {
+			common = CommonType(common, value.typeBeside(decimal))
 		}
 	}
 	return common

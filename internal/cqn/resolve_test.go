@@ -18,6 +18,7 @@ var tables = map[string]string{
 	"CUST":  "KUNNR* String(10); Land String(3)",
 	"NUMS":  "KUNNR* INT",
 	"TWINS": "id INT; ID INT",
+	"LANDS": "LAND String(3)",
 	"S.T":   "A INT",
 }
 
@@ -78,6 +79,7 @@ func TestTypes(t *testing.T) {
 		"SUM(AMOUNT)": "Decimal(38,2)", "SUM(POS)": "Integer64", "AVG(POS)": "DecimalFloat", "COUNT(*)": "Integer64!", "MAX(DAY)": "Date",
 		"ROW_NUMBER() OVER ()": "Integer64!", "LAG(POS, 1, 0.5) OVER ()": "Decimal(11,1)", "COALESCE(AMOUNT, 0)": "Decimal(15,2)!", "COALESCE(DAY, '9999-12-31')": "Date!",
 		"CASE WHEN POS = 1 THEN 'Valid' ELSE 'Invalid' END": "String(7)!", "CASE POS WHEN 1 THEN NULL WHEN 2 THEN RATE END": "Decimal(9,5)",
+		"CASE DOC WHEN 'A' THEN 0 WHEN 'B' THEN POS ELSE RATE END": "Decimal(15,5)", "MAP(DOC, 'A', 1, 'B', 1000, 0.5)": "Decimal(5,1)",
 		"ADD_DAYS(DAY, 1)": "Date", "YEAR(CURRENT_DATE)": "Integer!", "(SELECT MAX(Land) FROM CUST)": "String(3)", ":YEAR": "Integer",
 		"NULL": "", "DAY + 1": "", "UNHEARD_OF(POS)": "", "CAST(UNHEARD_OF(POS) AS DATE)": "Date",
 	} {
@@ -139,9 +141,10 @@ func TestOrigins(t *testing.T) {
 
 func TestResolveRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"SELECT DOC,\n  BUKR":                                   `line 2, column 3: "BUKR" is not a column of ITEM; did you mean "BUKRS"?`,
-		"SELECT a, b FROM NOWHERE":                              `"NOWHERE" was not found`,
-		"SELECT KUNNR FROM ITEM, CUST":                          `write "ITEM"."KUNNR" or "CUST"."KUNNR"`,
+		"SELECT DOC,\n  BUKR":          `line 2, column 3: "BUKR" is not a column of ITEM; did you mean "BUKRS"?`,
+		"SELECT a, b FROM NOWHERE":     `"NOWHERE" was not found`,
+		"SELECT KUNNR FROM ITEM, CUST": `write "ITEM"."KUNNR" or "CUST"."KUNNR"`,
+		`SELECT 1 FROM CUST WHERE EXISTS (SELECT 1 FROM LANDS WHERE LAND = "Land")`: `"Land" is ambiguous; write "LANDS"."LAND" or "CUST"."Land"`,
 		"SELECT Id FROM TWINS":                                  `"Id" is ambiguous`,
 		"SELECT ITEM.DOC FROM ITEM i":                           `it has the alias "i"`,
 		"SELECT 1 FROM CUST, CUST":                              `"CUST" stands for two sources`,
