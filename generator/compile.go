@@ -166,6 +166,25 @@ func EntityInAnyCase(catalog *object.Catalog, name string) (*object.Entity, erro
 	return catalog.Entity(name)
 }
 
+// SpellSource finds a source in the catalog or among the outputs that are still to be made: by its exact name, or else in any letter case.
+func SpellSource(catalog *object.Catalog, name string, outputs []string) (string, error) {
+	if entity, err := catalog.FindEntity(name); entity != nil || err != nil {
+		return name, err
+	}
+	table := TableOf(name)
+	if output, found := Spelling(table, outputs); found {
+		return output + name[len(table):], nil
+	}
+	entity, err := EntityInAnyCase(catalog, name)
+	if err == nil {
+		return entity.Name, nil
+	}
+	if advice := problem.DidYouMean(name, outputs); advice != "" && problem.Is(err) {
+		err = problem.New("%q is neither in the space nor the output of a step%s", name, advice)
+	}
+	return "", err
+}
+
 func passArguments(source *cqn.Source, entity *object.Entity) error {
 	var names []string
 	for _, parameter := range entity.Params {

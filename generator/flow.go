@@ -44,7 +44,7 @@ func (f Flow) Generate() Generated {
 		"transform": f.Logic.Transform(f.Name, "sqltransform1"), "mappings": MappingsJSON(f.Mappings),
 		"target": jsontext.String(f.Target.Name), "targetElements": Elements(f.Target.Columns), "truncate": jsontext.Bool(f.Truncate),
 	})
-	return Generated{Object: object.Object{Type: object.TransformationFlow, Name: f.Name, JSON: file}, Owner: f.Owner, Place: f.Place, Detail: detail}
+	return Generated{Object: object.Object{Type: object.TransformationFlow, Name: f.Name, JSON: file}, Owner: f.Owner, Place: f.Place, Detail: detail, Delta: f.Delta}
 }
 
 // Transform is the SQL transform that computes the logic, as the operator with that id in that flow.

@@ -38,6 +38,8 @@ type Generated struct {
 	Detail string
 	// Step is the user's own name for it, which run reports carry.
 	Step string
+	// Delta is set for a flow that a generator makes for a delta load, but not for its partitions.
+	Delta bool
 	// Cloned tells a copy of the user's own flow from one that we author.
 	Cloned bool
 	// Rows is the number of rows that a histogram expects of a partition.

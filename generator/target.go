@@ -75,6 +75,8 @@ type filler struct {
 	flow           string
 	place          problem.Place
 	emptiesUnasked bool
+	// ours is as in target, and keysNamed tells that the user has chosen the table's keys.
+	ours, keysNamed bool
 }
 
 // NewTargets starts with no loads.
@@ -99,6 +101,9 @@ func (t *Targets) Add(load Load) (Fill, error) {
 	if err := table.admit(load, columns); err != nil {
 		return Fill{}, err
 	}
+	if err := t.checkSharing(table, load); err != nil {
+		return Fill{}, err
+	}
 	if table.ours {
 		if err := table.extend(columns, load.Delta); err != nil {
 			return Fill{}, err
@@ -113,6 +118,21 @@ func (t *Targets) Add(load Load) (Fill, error) {
 	}
 	table.loads = append(table.loads, &load)
 	return Fill{t, table, &load}, nil
+}
+
+// checkSharing refuses a further load into a table whose keys dspgen has inferred. Such a key tells one flow's
+// rows apart, but not from another flow's, which would overwrite them.
+func (t *Targets) checkSharing(table *target, load Load) error {
+	first, shared := t.env.Filled[table.name]
+	if !shared && len(table.loads) > 0 {
+		first = filler{flow: table.loads[0].Flow, ours: table.ours, keysNamed: len(table.loads[0].Keys) > 0}
+	}
+	if !first.ours || first.keysNamed && len(load.Keys) > 0 || len(cqn.KeyNames(table.entity.Columns)) == 0 {
+		return nil
+	}
+	return keysProblem("%s and %s both fill %s, where rows with the same key (%s) replace each other; "+
+		"name the keys for both flows, with a column that tells their rows apart if they can overlap",
+		first.flow, load.Flow, table.name, strings.Join(cqn.KeyNames(table.entity.Columns), ", "))
 }
 
 // Check reports what is wrong with filling the table from any source.
@@ -244,6 +264,17 @@ func MapByName(columns []cqn.Field, table *object.Entity) (mappings []object.Map
 	return mappings, left
 }
 
+// CheckUnique refuses to upsert rows that may share a key of the table, unless the user has named its keys.
+// apart are columns of the load that provably tell its rows apart; there may be none.
+func (f Fill) CheckUnique(apart []string) error {
+	keys := cqn.KeyNames(f.target.entity.Columns)
+	if len(keys) == 0 || len(f.load.Keys) > 0 || len(apart) > 0 && allAmong(apart, keys) {
+		return nil
+	}
+	return keysProblem("rows of %s may have the same key (%s) in %s, and all but one would be lost; if they cannot, or that is meant, name those keys for the flow",
+		f.load.Flow, strings.Join(keys, ", "), f.target.name)
+}
+
 // Truncate decides whether the flow empties its table first. Unasked, it does so only where the table is ours, no
 // other load fills it, and the rows would else be doubled or should be replaced. A choice that doubles rows is refused.
 func (f Fill) Truncate() (bool, error) {
@@ -253,7 +284,7 @@ func (f Fill) Truncate() (bool, error) {
 	if load.Truncate != nil {
 		truncate = *load.Truncate
 	}
-	f.targets.env.Filled[table.name] = filler{load.Flow, load.Place, truncate && load.Truncate == nil}
+	f.targets.env.Filled[table.name] = filler{load.Flow, load.Place, truncate && load.Truncate == nil, table.ours, len(load.Keys) > 0}
 	switch {
 	case truncate && table.entity.CapturesDelta():
 		return false, problem.New("%s has delta capture, so a flow cannot empty it; leave out truncate", table.name)

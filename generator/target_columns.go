@@ -14,8 +14,6 @@ import (
 	"dspgen/internal/problem"
 )
 
-const maxPrecision = 38
-
 // ColumnIndex finds columns by name.
 type ColumnIndex struct {
 	columns []cqn.Field
@@ -83,9 +81,7 @@ func (t *target) admit(load Load, columns []cqn.Field) error {
 	if t.entity != nil {
 		have = cqn.KeyNames(t.entity.Columns)
 	}
-	within := !slices.ContainsFunc(wanted, func(key string) bool {
-		return !slices.ContainsFunc(have, func(other string) bool { return strings.EqualFold(key, other) })
-	})
+	within := allAmong(wanted, have)
 	chosen := len(load.Keys) > 0
 	switch {
 	case load.Delta && t.fresh == nil && !t.entity.CapturesDelta():
@@ -100,6 +96,12 @@ func (t *target) admit(load Load, columns []cqn.Field) error {
 		return keysProblem("a delta load needs keys, and %s would have none; name its keys", t.name)
 	}
 	return nil
+}
+
+func allAmong(names, others []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(others, func(other string) bool { return strings.EqualFold(name, other) })
+	})
 }
 
 // extend gives our table the columns that it lacks, and widens those that are too short.
@@ -139,7 +141,7 @@ func widened(have, wanted cqn.Type) cqn.Type {
 		have.Length = max(have.Length, wanted.Length)
 	}
 	scale := max(have.Scale, wanted.Scale)
-	if precision := scale + max(have.Precision-have.Scale, wanted.Precision-wanted.Scale); have.Precision > 0 && precision <= maxPrecision {
+	if precision := scale + max(have.Precision-have.Scale, wanted.Precision-wanted.Scale); have.Precision > 0 && precision <= cqn.MaxPrecision {
 		have.Precision, have.Scale = precision, scale
 	}
 	return have

@@ -2,6 +2,7 @@ package generator
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,7 @@ func settle(env Env, loads ...Load) (tables []Generated, fills []Fill, truncates
 
 func TestTargetsDecideTruncate(t *testing.T) {
 	keyed, keyless := []cqn.Field{textColumn("K", 4, true)}, []cqn.Field{textColumn("K", 4, false)}
+	k := []string{"K"}
 	theirs := Table{Name: "THEIRS", Owner: "other", Columns: keyless}.Generate().Object
 	for name, c := range map[string]struct {
 		loads   []Load
@@ -47,7 +49,8 @@ func TestTargetsDecideTruncate(t *testing.T) {
 		"ours, replaced":        {loads: []Load{{Table: "T", Columns: keyed, Replace: true}}, empties: true},
 		"ours without keys":     {loads: []Load{{Table: "T", Columns: keyless}}, empties: true},
 		"ours, read":            {loads: []Load{{Table: "T", Columns: keyed, Replace: true, ReadsTarget: true}}},
-		"ours, filled twice":    {loads: []Load{{Table: "T", Columns: keyed, Replace: true}, {Table: "T", Columns: keyed}}},
+		"ours, filled twice":    {loads: []Load{{Table: "T", Columns: keyed, Keys: k, Replace: true}, {Table: "T", Columns: keyed, Keys: k}}},
+		"shared, keys inferred": {loads: []Load{{Table: "T", Columns: keyed}, {Table: "T", Columns: keyed, Keys: k}}, refusal: "replace each other"},
 		"ours, delta":           {loads: []Load{{Table: "T", Columns: keyed, Replace: true, Delta: true}}},
 		"theirs with keys":      {loads: []Load{{Table: "SALES", Columns: keyed, Replace: true}}},
 		"theirs, asked":         {loads: []Load{{Table: "THEIRS", Columns: keyless, Truncate: new(true)}}, empties: true},
@@ -82,8 +85,8 @@ func TestOurTableOnlyGrows(t *testing.T) {
 		return Env{Catalog: object.NewCatalog(nil, objects...), Owner: "us"}
 	}
 	loads := []Load{
-		{Table: "T", Columns: []cqn.Field{textColumn("K", 4, true), textColumn("A", 10, false)}},
-		{Table: "T", Columns: append([]cqn.Field{textColumn("k", 6, true), textColumn("B", 1, false)}, changeColumns...), Delta: true},
+		{Table: "T", Columns: []cqn.Field{textColumn("K", 4, true), textColumn("A", 10, false)}, Keys: []string{"K"}},
+		{Table: "T", Columns: append([]cqn.Field{textColumn("k", 6, true), textColumn("B", 1, false)}, changeColumns...), Keys: []string{"K"}, Delta: true},
 	}
 	first, fills, _, err := settle(inSpace(), loads...)
 	if err != nil || len(first) != 1 {
@@ -119,14 +122,16 @@ func TestOurTableOnlyGrows(t *testing.T) {
 	}
 }
 
-func TestALaterSectionCannotFillWhatAnEarlierOneEmpties(t *testing.T) {
-	env := Env{Catalog: object.NewCatalog(nil), Owner: "us", Filled: Filled{}}
-	load := Load{Flow: "A", Table: "T", Columns: []cqn.Field{textColumn("K", 4, true)}, Replace: true}
-	if _, _, _, err := settle(env, load); err != nil {
-		t.Fatal(err)
-	}
-	if _, _, _, err := settle(env, load); !problem.Is(err) {
-		t.Errorf("got %v", err)
+func TestALaterSectionCannotUndoAnEarlierOnesRows(t *testing.T) {
+	for refusal, load := range map[string]Load{"would empty T": {Replace: true}, "replace each other": {}, "<nil>": {Keys: []string{"K"}}} {
+		env := Env{Catalog: object.NewCatalog(nil), Owner: "us", Filled: Filled{}}
+		load.Flow, load.Table, load.Columns = "A", "T", []cqn.Field{textColumn("K", 4, true)}
+		if _, _, _, err := settle(env, load); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, _, err := settle(env, load); !strings.Contains(fmt.Sprint(err), refusal) {
+			t.Errorf("got %v, want %s", err, refusal)
+		}
 	}
 }
 

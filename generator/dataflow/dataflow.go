@@ -42,7 +42,7 @@ type flow struct {
 // Generate gives the tables, then each flow after its views, then the chain for those that the project puts in none of its own.
 func Generate(env generator.Env, specs []Spec) (generator.Result, error) {
 	var problems problem.List
-	flows, steps := make([]*flow, len(specs)), make([]generator.Step, len(specs))
+	flows := make([]*flow, len(specs))
 	attempt := func(f *flow, do func() error) {
 		f.failed = f.failed || problems.Add(problem.At(f.Place, do()))
 	}
@@ -58,9 +58,9 @@ func Generate(env generator.Env, specs []Spec) (generator.Result, error) {
 	for i, spec := range specs {
 		f := &flow{Spec: spec, env: env, name: spec.flowName(), chosen: spec.mode()}
 		attempt(f, f.open)
-		flows[i], steps[i] = f, generator.Step{Name: f.name, Place: f.Place, Reads: f.sources, Writes: []string{f.Target}}
+		flows[i] = f
 	}
-	order, err := generator.Order(env.Catalog, steps)
+	order, err := inOrder(env.Catalog, flows)
 	if err != nil && !problem.Is(err) {
 		return generator.Result{}, err
 	}
@@ -88,6 +88,27 @@ func Generate(env generator.Env, specs []Spec) (generator.Result, error) {
 		result.Objects = append(result.Objects, chain.Generate()...)
 	}
 	return result, problems.Err()
+}
+
+// inOrder spells the flows' sources as they are defined, and gives each flow's position after those that fill them.
+func inOrder(catalog *object.Catalog, flows []*flow) ([]int, error) {
+	var sources, targets []string
+	for _, f := range flows {
+		sources, targets = append(sources, f.sources...), append(targets, f.Target)
+	}
+	if err := catalog.Preload(append(sources, targets...)...); err != nil {
+		return nil, err
+	}
+	steps := make([]generator.Step, len(flows))
+	for i, f := range flows {
+		for j, source := range f.sources {
+			if name, err := generator.SpellSource(catalog, source, targets); err == nil { // building the flow words a missing source
+				f.sources[j] = name
+			}
+		}
+		steps[i] = generator.Step{Name: f.name, Place: f.Place, Reads: f.sources, Writes: []string{f.Target}}
+	}
+	return generator.Order(catalog, steps)
 }
 
 // open reads all that the flow needs to know its sources.

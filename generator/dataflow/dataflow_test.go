@@ -281,8 +281,8 @@ func TestChainRunsFlowsAfterThoseThatFillTheirSources(t *testing.T) {
 	w := newWorld(t)
 	result := w.deploy(
 		Spec{SQL: "SELECT SUM(AMOUNT) AS TOTAL FROM BOTH_YEARS", Target: "GRAND"},
-		Spec{Name: "NEW", Source: sales, Target: "BOTH_YEARS"},
-		Spec{Name: "OLD", Source: []string{"ARCHIVE"}, Target: "BOTH_YEARS"},
+		Spec{Name: "NEW", Source: sales, Target: "BOTH_YEARS", Keys: []string{"DOC"}},
+		Spec{Name: "OLD", Source: []string{"ARCHIVE"}, Target: "BOTH_YEARS", Keys: []string{"DOC"}},
 		Spec{Name: "DROP", Source: sales, Columns: []string{"DOC"}, Filter: "BUKRS = '2000'", Target: "BOTH_YEARS", Mode: "delete"},
 	)
 	if steps := find(result, "p_DATA_FLOWS").Dependencies(); !slices.Equal(steps, []string{"NEW", "OLD", "DROP", "DF_GRAND"}) {
@@ -290,6 +290,22 @@ func TestChainRunsFlowsAfterThoseThatFillTheirSources(t *testing.T) {
 	}
 	must(w.box.RunChain(t.Context(), "p_DATA_FLOWS"))
 	w.want("GRAND", "35.50")
+}
+
+func TestEveryWayToReadATableWaitsForItsFlow(t *testing.T) {
+	for _, reader := range []Spec{
+		{Source: []string{"keyed"}},
+		{SQL: "select doc from keyed"},
+		{Source: sales, Filter: "DOC IN (SELECT DOC FROM KEYED)"},
+		{Source: sales, Columns: []string{"(SELECT MAX(DOC) FROM Keyed) AS LAST_DOC"}},
+		{Source: sales, Joins: []Join{{Source: "CUSTOMER", On: "EXISTS (SELECT 1 FROM KEYED)"}}, Columns: []string{"LAND"}},
+	} {
+		reader.Target = "T"
+		result := must(Generate(environment(tables()), []Spec{reader, {Source: sales, Target: "KEYED"}}))
+		if steps := find(result, "p_DATA_FLOWS").Dependencies(); !slices.Equal(steps, []string{"DF_KEYED", "DF_T"}) {
+			t.Errorf("%+v: the chain runs %v", reader, steps)
+		}
+	}
 }
 
 func TestAFlowInTheUsersChainIsInNoOther(t *testing.T) {

@@ -21,8 +21,9 @@ func (f *flow) reads() []string {
 		}
 	}
 	names := slices.Clone(f.Source)
-	for _, join := range f.Joins {
-		names = append(names, join.Source)
+	if len(f.Source) > 0 {
+		query, _ := f.assemble(&cqn.Source{Name: f.Source[0]}) // for its joins and subqueries
+		names = append(names, query.SourceNames()...)
 	}
 	return names
 }
@@ -35,9 +36,12 @@ func (f *flow) compile() (generator.Logic, error) {
 		logic, err := generator.Compile(s)
 		return logic, within(cmp.Or(f.SQLFile, "sql"), err)
 	}
-	query, err := f.assemble()
-	if err != nil {
-		return generator.Logic{}, err
+	var problems problem.List
+	from, err := f.union()
+	problems.Add(err)
+	query, err := f.assemble(from)
+	if problems.Add(err); len(problems) > 0 {
+		return generator.Logic{}, problems.Err()
 	}
 	return generator.CompileTree(s, query)
 }
@@ -55,7 +59,7 @@ func within(what string, err error) error {
 }
 
 // assemble parses each piece by itself, so that a filter can be nothing but a condition.
-func (f *flow) assemble() (*cqn.Query, error) {
+func (f *flow) assemble(from *cqn.Source) (*cqn.Query, error) {
 	var problems problem.List
 	condition := func(key, text string) []cqn.Expr {
 		if strings.TrimSpace(text) == "" {
@@ -65,8 +69,6 @@ func (f *flow) assemble() (*cqn.Query, error) {
 		problems.Add(within(key, err))
 		return tokens
 	}
-	from, err := f.union()
-	problems.Add(err)
 	for _, join := range f.Joins {
 		kind, on := strings.ToLower(cmp.Or(join.Type, "inner")), condition("on", join.On)
 		switch {

@@ -37,6 +37,8 @@ func TestRefusals(t *testing.T) {
 
 		{Spec{Source: sales, Target: "KEYLESS"}, "KEYLESS has no key, so each run of DF_KEYLESS would add its rows again; give the table a key"},
 		{Spec{Source: sales, Columns: []string{"BUKRS"}, Mode: "append"}, "name its keys"},
+		{Spec{Source: sales, Target: "CUSTOMER"}, "rows of DF_CUSTOMER may have the same key (KUNNR) in CUSTOMER"},
+		{Spec{Source: sales, Columns: []string{"KUNNR"}, Target: "CUSTOMER"}, "all but one would be lost"},
 		{Spec{Source: sales, Target: "CHANGING"}, "has delta capture"},
 		{Spec{Source: sales, Target: "SALES", Mode: "truncate"}, "cannot empty it first"},
 		{Spec{Source: sales, Columns: []string{"DOC", "AMOUNT AS AMUONT"}, Target: "KEYED"}, `did you mean "AMOUNT"?`},

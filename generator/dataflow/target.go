@@ -101,6 +101,8 @@ func (f *flow) writing() (mode object.Mode, upsert bool, err error) {
 		return object.Truncate, false, nil
 	case f.Upsert != nil && !*f.Upsert:
 		return object.Append, false, nil
+	case err == nil && f.chosen == "" && f.template == nil:
+		return object.Append, true, f.fill.CheckUnique(cqn.KeyNames(f.columns))
 	case err == nil:
 		return object.Append, true, nil
 	}

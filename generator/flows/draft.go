@@ -138,7 +138,7 @@ func (b *builder) settle(d *draft) bool {
 	b.applyTemplate(d)
 	b.applyFormulas(d)
 	b.applyFilter(d)
-	if d.Target == "" {
+	if d.Target == "" || d.nameTaken {
 		return false
 	}
 	load := generator.Load{

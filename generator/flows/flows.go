@@ -73,7 +73,6 @@ func (b *builder) draftAll(rows []*row) []*draft {
 		return nil
 	}
 	drafts, first := make([]*draft, len(rows)), make(map[string]*row, len(rows))
-	var deployed []string
 	templates := map[string]*template{}
 	for i, r := range rows {
 		drafts[i] = b.draft(r, templates)
@@ -83,11 +82,7 @@ func (b *builder) draftAll(rows []*row) []*draft {
 		} else {
 			first[name] = r
 		}
-		if b.takesOverWatermark(drafts[i]) {
-			deployed = append(deployed, name)
-		}
 	}
-	b.refuse("", b.env.Catalog.Preload(deployed...))
 	return drafts
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -157,10 +158,27 @@ func TestMappingsAndFilter(t *testing.T) {
 	}
 }
 
-func TestKeysThatTheUsersTableLacksAreNoted(t *testing.T) {
-	result := mustGenerate(t, fixture.Cases(t), "Source;Target\nSALES;CUSTOMER", "")
-	equal(t, strings.Join(result.Notes, " "),
-		"TF_CUSTOMER leaves 1 column of CUSTOMER empty: LAND. Rows of SALES that differ only in DOC have the same key in CUSTOMER: one stays, or the run fails.")
+func TestRowsNeverOverwriteEachOtherUnasked(t *testing.T) {
+	const lost, header = "all but one would be lost", "Source;Target;Keys;Filter;Flow\n"
+	for _, c := range []struct{ rows, mappings, refusal string }{
+		{"SALES;CUSTOMER", "", "B2: rows of TF_CUSTOMER may have the same key (KUNNR) in CUSTOMER"},
+		{"SALES;CUSTOMER;KUNNR", "", ""},
+		{"CUSTOMER;T", "TF_T;KUNNR;LEFT(KUNNR, 3)", lost},
+		{"CUSTOMER;T", "TF_T;KUNNR;('X')", lost},
+		{"CUSTOMER;T;KUNNR", "TF_T;KUNNR;LEFT(KUNNR, 3)", ""},
+		{"CUSTOMER;T", "TF_T;KUNNR;'DE-' || KUNNR", ""},
+		{"BY_CLIENT;CUSTOMER", "TF_CUSTOMER;KUNNR;PARTNER", lost},
+		{"BY_CLIENT;CUSTOMER;;MANDT = '100'", "TF_CUSTOMER;KUNNR;PARTNER", ""},
+		{"SALES;T\nT_OR;T;;;F", "", "B3: TF_T and F both fill T, where rows with the same key (DOC) replace each other"},
+		{"SALES;T;DOC\nT_OR;T;;;F", "", "both fill T"},
+		{"SALES;T;DOC\nT_OR;T;DOC;;F", "", ""},
+	} {
+		catalog, text := fixture.Cases(t), cqn.Type{Name: "cds.String", Length: 3}
+		catalog.Add(generator.Table{Name: "BY_CLIENT", Columns: []cqn.Field{{Name: "MANDT", Type: text, Key: true}, {Name: "PARTNER", Type: text, Key: true}}}.Generate().Object)
+		if _, err := fromCSV(catalog, header+c.rows, c.mappings); (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("%q with %q: got %v", c.rows, c.mappings, err)
+		}
+	}
 }
 
 func TestADescriptionIsOneCleanLine(t *testing.T) {
@@ -320,26 +338,12 @@ func TestAFlowWrittenOutEqualsItsRow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, fmt.Sprintf("%s", written.Definitions()), fmt.Sprintf("%s", row.Definitions()))
+	if !reflect.DeepEqual(written.Definitions(), row.Definitions()) {
+		t.Error("the two give different objects")
+	}
 	for _, spec := range []Spec{{}, {Sheet: "f.csv", Wish: wish}, {Sheet: "absent.csv"}} {
 		if _, err := Generate(environment(fixture.Cases(t), map[string]string{"f.csv": "Source;Target"}), []Spec{spec}); !problem.Is(err) {
 			t.Errorf("%+v: got %v", spec, err)
-		}
-	}
-}
-
-func TestADeployedDeltaFlowKeepsItsWatermark(t *testing.T) {
-	const header = "Source;Target;Load;Flow;Filter;Partition Column;Cuts\nUC2_DLT_SRC;"
-	for _, c := range []struct{ before, after, want string }{
-		{"A;D;F", "A;D;F", "[] <nil>"},
-		{"A;D;F;ID < 5", "A;D;F", "F changes and keeps its watermark"},
-		{"A;D;F", "B;D;F", "D2: F loads the delta into A"},
-		{"A;D;F;;ID;5", "A;D;F", "run F_CHAIN a last time"},
-	} {
-		catalog := fixture.Cases(t)
-		catalog.Add(mustGenerate(t, fixture.Cases(t), header+c.before, "").Definitions()...)
-		if result, err := fromCSV(catalog, header+c.after, ""); !strings.Contains(fmt.Sprint(result.Notes, err), c.want) {
-			t.Errorf("%s to %s: got %v, %v", c.before, c.after, result.Notes, err)
 		}
 	}
 }

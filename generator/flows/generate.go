@@ -18,9 +18,6 @@ func (b *builder) generate(d *draft) {
 	} else {
 		b.fault(d.row, targetColumn, err)
 	}
-	if d.nameTaken {
-		return
-	}
 	query := &cqn.Select{From: d.from, Where: d.where, Columns: make([]cqn.Column, len(outputs))}
 	logic := generator.Logic{Query: &cqn.Query{Select: query}, Columns: make([]cqn.Field, len(outputs))}
 	for i := range outputs {
@@ -46,7 +43,5 @@ func (b *builder) generate(d *draft) {
 	if d.PartitionColumn != "" && d.hasScheme() && sound {
 		b.env.Catalog.Add(flow.Object)
 		b.split(d)
-	} else if b.takesOverWatermark(d) {
-		b.fault(d.row, flowColumn, b.checkDeployed(d, flow.Object))
 	}
 }

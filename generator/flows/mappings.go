@@ -29,7 +29,7 @@ func (b *builder) mapped(d *draft) ([]output, []object.Mapping) {
 		outputs = append(outputs, o)
 	}
 	b.checkUnfilled(d, filled)
-	b.noteLostKeys(d, outputs)
+	b.checkKeys(d, outputs)
 	return outputs, mappings
 }
 
@@ -84,15 +84,21 @@ func adviceFor(name string, source *object.Entity) string {
 	return "; give it an expression under Mappings"
 }
 
-// noteLostKeys tells of a user's table that keeps one row where the source has several.
-func (b *builder) noteLostKeys(d *draft, outputs []output) {
-	if len(d.Keys) > 0 || len(cqn.KeyNames(d.fill.Entity().Columns)) == 0 {
+// checkKeys refuses a flow that would give two rows of its source one key in the target.
+func (b *builder) checkKeys(d *draft, outputs []output) {
+	probe := &cqn.Select{Where: d.where}
+	lost := cqn.KeyNames(d.source.Columns)
+	for i, o := range outputs {
+		if o.Key {
+			probe.Columns = append(probe.Columns, outputs[i].column())
+			lost = slices.DeleteFunc(lost, func(key string) bool { return key == o.Name && o.tokens == nil })
+		}
+	}
+	if len(lost) == 0 || len(probe.Columns) == 0 {
 		return
 	}
-	lost := slices.DeleteFunc(cqn.KeyNames(d.source.Columns), func(key string) bool {
-		return slices.ContainsFunc(outputs, func(o output) bool { return o.Key && (o.Name == key || o.tokens != nil) })
-	})
-	if len(lost) > 0 {
-		b.note("Rows of %s that differ only in %s have the same key in %s: one stays, or the run fails.", d.Source, strings.Join(lost, ", "), d.Target)
+	// The key may still be whole under other names, or the filter may fix the rest of it. A faulty expression has been reported.
+	if resolved, err := b.resolve(d, probe); err == nil && len(cqn.KeyNames(resolved.Fields())) == 0 {
+		b.fault(d.row, targetColumn, d.fill.CheckUnique(nil))
 	}
 }

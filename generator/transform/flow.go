@@ -100,10 +100,6 @@ func (b *builder) settleTarget(f *flow, columns []cqn.Field) (err error) {
 		Flow: f.name, Table: f.Output, Place: f.step.Place, Columns: columns, Keys: f.Keys,
 		Delta: f.Delta, Truncate: f.Truncate, Replace: f.Replace, ReadsTarget: slices.Contains(tablesOf(f.Inputs), output),
 	})
-	// An inferred key tells one step's rows apart, but not from another step's, which would then overwrite them.
-	if err == nil && f.fill.Ours() && b.fillers[output] > 1 && len(f.Keys) == 0 {
-		return problem.New("several steps fill %s, and rows with the same key replace each other; name its keys in each step, or combine the steps with UNION ALL", output)
-	}
 	return err
 }
 
@@ -129,6 +125,10 @@ func (b *builder) generate(f *flow, result *generator.Result) (object.Task, erro
 			advice = "; leave it out, or add it to the table"
 		}
 		problems.Add(problem.New("%s has no column for %q, and dspgen changes only tables that it created%s", target.Name, column, advice))
+	}
+	// A full load is one statement, which fails on a repeated key. A delta would overwrite the row of an earlier run.
+	if f.AddChanges && len(problems) == 0 {
+		problems.Add(f.fill.CheckUnique(cqn.KeyNames(f.logic.Columns)))
 	}
 	problems.Add(markTargetKeys(f.logic.Columns, target, mappings))
 	if len(problems) > 0 {

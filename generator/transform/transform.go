@@ -121,7 +121,7 @@ func (b *builder) order(steps []*step) ([]int, error) {
 	for i, s := range steps {
 		var inputs []string
 		for _, frame := range s.Inputs {
-			if name, err := b.spell(frame, outputs); !b.fail(s, err) && !slices.Contains(inputs, name) {
+			if name, err := generator.SpellSource(b.env.Catalog, frame, outputs); !b.fail(s, err) && !slices.Contains(inputs, name) {
 				inputs = append(inputs, name)
 			}
 		}
@@ -139,25 +139,6 @@ func (b *builder) order(steps []*step) ([]int, error) {
 		}
 	}
 	return generator.Order(b.env.Catalog, graph)
-}
-
-// spell finds a frame among the steps' outputs and in the catalog: by its exact name, or else in any letter case.
-func (b *builder) spell(frame string, outputs []string) (string, error) {
-	table := generator.TableOf(frame)
-	if entity, err := b.env.Catalog.FindEntity(frame); entity != nil || err != nil || b.fillers[table] > 0 {
-		return frame, err
-	}
-	if output, found := generator.Spelling(table, outputs); found {
-		return output + frame[len(table):], nil
-	}
-	entity, err := generator.EntityInAnyCase(b.env.Catalog, frame)
-	if err == nil {
-		return entity.Name, nil
-	}
-	if advice := problem.DidYouMean(frame, outputs); advice != "" && problem.Is(err) {
-		err = problem.New("%q is neither in the space nor the output of a step%s", frame, advice)
-	}
-	return "", err
 }
 
 // flowsOf compiles a step's stages, and settles their tables, which later steps then find in the catalog.

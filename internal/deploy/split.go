@@ -71,16 +71,6 @@ func (s splitPlanner) refuse(format string, args ...any) {
 	s.refusals.Add(s.Chain.Place.Errorf(format, args...))
 }
 
-// route is what a flow's watermark belongs to. Sources that are only looked up are logic.
-func route(flow *object.Flow) string {
-	sources := flow.Sources()
-	if deltas := slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return !strings.HasSuffix(name, object.DeltaSuffix) }); len(deltas) > 0 {
-		sources = deltas
-	}
-	slices.Sort(sources)
-	return strings.Join(sources, ", ") + " into " + flow.Target.Entity.Name
-}
-
 // deployedFlow is a flow as the space has it, or nil where it has none that can be read as one.
 func (s splitPlanner) deployedFlow(name string) (*object.Flow, error) {
 	if _, listed := s.entry(object.TransformationFlow, name); !listed {
@@ -101,9 +91,9 @@ func (s splitPlanner) checkRoutes() (bool, error) {
 	for _, flow := range flows {
 		switch {
 		case flow == nil || !s.Chain.Owner.Owns(flow.Object.Name, flow.Object.Label()):
-		case flow.Delta && s.Flow.Delta && route(flow) != route(s.Flow), tableOf(flow) != tableOf(s.Flow):
+		case flow.Delta && s.Flow.Delta && generator.Route(flow) != generator.Route(s.Flow), tableOf(flow) != tableOf(s.Flow):
 			s.refuse("%s loads %s, but its partition %s loads %s; a new source or target needs new flows, so set --generation to a number that was never used, such as %d",
-				s.original, route(s.Flow), flow.Object.Name, route(flow), s.Generation+1)
+				s.original, generator.Route(s.Flow), flow.Object.Name, generator.Route(flow), s.Generation+1)
 			return false, err
 		}
 	}
@@ -138,7 +128,7 @@ func (s splitPlanner) firstHandOver() (handOver, error) {
 	flows, err := each(s.inventory.jobs, ran, s.deployedFlow)
 	var replaced []string
 	for _, flow := range flows {
-		if flow == nil || !flow.Delta || flow.Truncate || route(flow) != route(s.Flow) {
+		if flow == nil || !flow.Delta || flow.Truncate || generator.Route(flow) != generator.Route(s.Flow) {
 			continue
 		}
 		if flow.Object.Name == s.original && s.byName[s.original] == nil && generator.LogicOf(flow) != generator.LogicOf(s.Flow) {
@@ -187,7 +177,7 @@ func (s splitPlanner) nextHandOver(deployed *deployedChain) (handOver, error) {
 	if err != nil {
 		return handOver{}, err
 	}
-	if sample != nil && route(sample) != route(s.Flow) {
+	if sample != nil && generator.Route(sample) != generator.Route(s.Flow) {
 		s.changeRoute(sample, added, resumed)
 		return handOver{}, nil
 	}
@@ -245,12 +235,12 @@ func (s splitPlanner) checkLogic(deployed *deployedChain, pending, retired []str
 func (s splitPlanner) changeRoute(old *object.Flow, added, resumed []string) {
 	if len(resumed) > 0 {
 		s.refuse("%s now loads %s, and %s would go on from an old watermark; set --generation to a number that was never used",
-			s.original, route(s.Flow), someOf(resumed))
+			s.original, generator.Route(s.Flow), someOf(resumed))
 		return
 	}
 	s.checkReload(added, nil)
 	s.note("%s loaded %s and now loads %s, so there is no hand-over: rows that only the old flows loaded stay where they are.",
-		s.original, route(old), route(s.Flow))
+		s.original, generator.Route(old), generator.Route(s.Flow))
 }
 
 func (s splitPlanner) checkReload(added, resumed []string) {

@@ -32,7 +32,6 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 		p.handMade,
 		func() (generator.Result, error) { return views.Generate(env, p.Views) },
 		func() (generator.Result, error) { return flows.Generate(env, p.Flows) },
-
 		func() (generator.Result, error) { return transform.Generate(env, p.Transformations) },
 		func() (generator.Result, error) { return dataflow.Generate(env, p.DataFlows) },
 		func() (generator.Result, error) { return generatePartitions(env, p.Partitions) },
@@ -48,12 +47,18 @@ func (p *Project) Build(catalog *object.Catalog) (generator.Result, error) {
 		problems.Add(err)
 		result, err = spaces.Result(result)
 		problems.Add(err)
+		for _, split := range result.Splits {
+			env.Partitioned[split.Flow.Object.Name] = split.Chain.Name
+		}
+		notes, err := generator.CheckWatermarks(catalog, result.Objects, env.Partitioned)
+		if err != nil && !problem.Is(err) {
+			return generator.Result{}, err
+		}
+		problems.Add(err)
+		result.Notes = append(result.Notes, notes...)
 		catalog.Add(result.Definitions()...)
 		if env.Catalog != catalog {
 			env.Catalog.Add(result.Definitions()...)
-		}
-		for _, split := range result.Splits {
-			env.Partitioned[split.Flow.Object.Name] = split.Chain.Name
 		}
 		all.Add(result)
 	}

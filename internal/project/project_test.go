@@ -11,7 +11,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"dspgen/generator"
 	"dspgen/internal/fixture"
+	"dspgen/internal/object"
 	"dspgen/internal/problem"
 )
 
@@ -139,5 +141,43 @@ func TestThePublishedSchemaIsCurrent(t *testing.T) {
 	}
 	if published, _ := os.ReadFile(file); string(published) != string(schema) {
 		t.Error("docs/dspgen.schema.json is out of date; run `go test ./internal/project -update`")
+	}
+}
+
+func TestADeployedDeltaFlowKeepsItsWatermark(t *testing.T) {
+	row := func(keys string) string { return "flows: [{flow: F, load: delta, " + keys + "}]" }
+	step := func(output, filter string) string {
+		return "transformations: [{name: S, input_data_frames: UC2_DLT_SRC, output_data_frame: " + output +
+			", type: sql_inline, load: delta, configuration: {statement: SELECT * " + filter + "}}]"
+	}
+	copies, cases := row("source: UC2_DLT_SRC, target: A"), fixture.Cases(t)
+	var space []object.Object
+	for _, name := range []string{"UC2_DLT_SRC", "UC2_DLT_TGT"} {
+		table, _, _ := cases.Find(name)
+		space = append(space, table)
+	}
+	build := func(text string, objects []object.Object) (generator.Result, error) {
+		p, err := load(t, "version: 1\nname: P\n"+text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p.Build(object.NewCatalog(nil, objects...))
+	}
+	for _, c := range []struct{ before, after, want string }{
+		{copies, copies, "[] <nil>"},
+		{copies, row("source: UC2_DLT_SRC, target: A, filter: ID < 5"), "F changes and keeps its watermark"},
+		{copies, row("source: UC2_DLT_SRC, target: B"), "dspgen.yaml:3: F loads UC2_DLT_SRC_Delta into A_Delta, and would go on"},
+		{copies, row("source: UC2_DLT_TGT, target: A"), "loading UC2_DLT_TGT_Delta into A_Delta would skip the older rows"},
+		{step("A", ""), step("A", ""), "[] <nil>"},
+		{step("A", "WHERE ID < 5"), step("A", ""), "TF_S changes and keeps its watermark"},
+		{step("A", ""), step("B", ""), "loading UC2_DLT_SRC_Delta into B_Delta would skip the older rows"},
+	} {
+		deployed, err := build(c.before, space)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if result, err := build(c.after, slices.Concat(space, deployed.Definitions())); !strings.Contains(fmt.Sprint(result.Notes, err), c.want) {
+			t.Errorf("%s to %s: got %v, %v", c.before, c.after, result.Notes, err)
+		}
 	}
 }
