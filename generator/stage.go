@@ -24,7 +24,7 @@ type Stage struct {
 
 	// Keys replace those that are inferred.
 	Keys []string
-	// Unique are columns that tell the rows apart and cannot be NULL. They count as inferred keys.
+	// Unique, unless nil, stands for the keys that would be inferred: it yields to Keys, and to those of a table that is not ours.
 	Unique []string
 	// SplitBy, where set, are the only columns that the flow may be partitioned on.
 	SplitBy []string

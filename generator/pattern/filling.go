@@ -95,8 +95,10 @@ func (f *filling) refuse(option string, parts ...any) (string, error) {
 	return "", f.refusal
 }
 
-// markUnique takes columns that tell the rows apart as the key, unless one of them can be NULL.
+// markUnique takes columns that tell the rows apart as the key. Where one can be NULL there is no key,
+// since an upsert by another one would keep two rows that agree in these.
 func (f *filling) markUnique(columns Columns) {
+	f.stage.Unique = []string{}
 	if !slices.ContainsFunc(columns, func(c Column) bool { return c.field.Type.Name != "" && !c.field.NotNull }) {
 		f.stage.Unique = columns.names()
 	}

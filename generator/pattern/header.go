@@ -110,8 +110,12 @@ func (h *header) checkKind(k kind) error {
 		if !numberBounds.MatchString(words) {
 			return problem.New("%q is not a range; write it like number(1..12) or number(0..)", words)
 		}
-	case (k.name == "choice") != (words != ""):
-		return problem.New("choice lists its words in brackets, and %s is not like that; write choice(SUM MAX), or leave the brackets out", k.name)
+	case k.name == "choice":
+		if words == "" {
+			return problem.New("choice needs its words; write it like choice(SUM MAX)")
+		}
+	case words != "" && (k.name != "name" || words != "any"):
+		return problem.New("%s does not take (%s); leave that out", k.name, words)
 	}
 	return nil
 }

@@ -54,11 +54,11 @@ func readOrder(f *filling, _ declaration, _ kind, text string) (any, error) {
 	return column, err
 }
 
-func readName(f *filling, d declaration, _ kind, text string) (any, error) {
+func readName(f *filling, d declaration, k kind, text string) (any, error) {
 	if !generator.IsLegalName(object.LocalTable, text) {
 		return nil, problem.New("%q cannot be the name of a column; use at most 100 letters, digits and _, as in %s", text, generator.Name(object.LocalTable, text, ""))
 	}
-	if _, taken := generator.IndexColumns(f.input.fields).Find(text); taken {
+	if _, taken := generator.IndexColumns(f.input.fields).Find(text); taken && len(k.words) == 0 {
 		return nil, problem.New("%s has a column %q already; set this option to another name", f.input.name, text)
 	}
 	return Column{field: cqn.Field{Name: text}}, f.claim("column", text, d.name)

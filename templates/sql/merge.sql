@@ -1,9 +1,9 @@
 -- Upserts a batch of changes. A flow cannot delete single rows, so a deleted row stays, and is marked.
--- option key: list of column = the input's key
+-- option key: list of column
 -- option latest_by: optional list of column
 -- option delete_flag: optional column
 -- option delete_values: optional list of value(delete_flag)
--- option deleted: name = IS_DELETED
+-- option deleted: name(any) = IS_DELETED
 -- option active: optional table
 -- option staging: table = *_CHANGES
 {{$data := without .input.Columns .delete_flag}}
@@ -11,6 +11,7 @@
 {{$deletes := ""}}
 {{if .delete_flag}}
   {{$all = list $data (typed .deleted "BOOLEAN")}}
+  {{if $data.Has .deleted}}{{refuse "deleted" .deleted "is a column of the input; set this option to another name"}}{{end}}
   {{if (list .key .latest_by).Has .delete_flag}}{{refuse "delete_flag" .delete_flag "is also in key or latest_by; leave it out there"}}{{end}}
   {{if .delete_values}}{{$deletes = print "S." .delete_flag " IN (" .delete_values ")"}}
   {{else if .delete_flag.Is "boolean"}}{{$deletes = print "S." .delete_flag " = TRUE"}}

@@ -1,10 +1,10 @@
 -- Gives each listed value of a column a column of its own. A last column takes all other rows.
 -- option group_by: list of column
 -- option column: column
--- option values: map of value(column) to name
+-- option values: map of value(column) to name(any)
 -- option value: column
 -- option aggregate: choice(SUM MIN MAX AVG COUNT) = SUM
--- option other: name = OTHER
+-- option other: name(any) = OTHER
 {{if and (eq .aggregate "SUM" "AVG") (not (.value.Is "number"))}}
   {{refuse "value" .value "is not a number; name another column, or set aggregate to MIN, MAX or COUNT"}}
 {{end}}
