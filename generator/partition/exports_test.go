@@ -8,6 +8,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/internal/cqn"
+	"dspgen/internal/deploy"
 	"dspgen/internal/fixture"
 	"dspgen/internal/hanasql"
 	"dspgen/internal/object"
@@ -62,6 +63,8 @@ func splitsOnAColumn(t *testing.T, w *world) {
 		}
 	}
 	result, err := w.split("F", values(candidates[0].Name, value))
+	must(t, err)
+	_, err = deploy.FolderPlan(deploy.Request{Result: result, Catalog: w.catalog()})
 	must(t, err)
 	clone, err := result.Objects[0].Flow()
 	must(t, err)

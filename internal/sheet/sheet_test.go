@@ -226,20 +226,23 @@ const tabPart = "xl/worksheets/sheet1.xml"
 
 // withTab gives a workbook whose one tab has this XML.
 func withTab(t testing.TB, content string) []byte {
-	book := newBook(t)
-	data := book.bytes()
+	return withPart(t, newBook(t).bytes(), tabPart, "<worksheet>"+content+"</worksheet>")
+}
+
+func withPart(t testing.TB, data []byte, name, content string) []byte {
+	book := testBook{t: t}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	book.must(err)
 	var out bytes.Buffer
 	writer := zip.NewWriter(&out)
 	for _, part := range archive.File {
-		if part.Name != tabPart {
+		if part.Name != name {
 			book.must(writer.Copy(part))
 		}
 	}
-	tab, err := writer.CreateHeader(&zip.FileHeader{Name: tabPart})
+	tab, err := writer.CreateHeader(&zip.FileHeader{Name: name})
 	book.must(err)
-	_, err = io.WriteString(tab, "<worksheet>"+content+"</worksheet>")
+	_, err = io.WriteString(tab, content)
 	book.must(err)
 	book.must(writer.Close())
 	return out.Bytes()
@@ -280,6 +283,30 @@ func FuzzTab(f *testing.F) {
 		book.workbook.Pkg.Store(tabPart, []byte(content))
 		if _, err := book.Table(flows); err != nil && !problem.Is(err) {
 			t.Errorf("%v is no problem", err)
+		}
+	})
+}
+
+// The parts around a tab are read by excelize.
+func FuzzWorkbookPart(f *testing.F) {
+	parts := []string{"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml", "xl/sharedStrings.xml", "_rels/.rels", "xl/theme/theme1.xml"}
+	book := newBook(f).with("Flows", header, []any{time.Date(2024, 1, 2, 0, 0, 0, 0, time.UTC), 1.5})
+	data := book.bytes()
+	for i, name := range parts {
+		f.Add(uint8(i), string((&workbook{File: book.File}).partBytes(name)))
+	}
+	f.Add(uint8(2), `<styleSheet><cellXfs><xf/><xf numFmtId="164" fontId="-1" fillId="9" borderId="9" applyFont="1" applyFill="1" applyBorder="1"/></cellXfs></styleSheet>`)
+	f.Fuzz(func(t *testing.T, part uint8, content string) {
+		outcome(t, "f.xlsx", withPart(t, data, parts[int(part)%len(parts)], content))
+	})
+}
+
+func FuzzNumberFormat(f *testing.F) {
+	f.Add(`[$-409]d.m.yyyy\ h:mm;"x"@`, "45657.5")
+	f.Add("0000", "1e2")
+	f.Fuzz(func(t *testing.T, code, stored string) {
+		if raw, kind := customFormat(code).read(stored, false); kind == KindDigits && !IsDigits(raw) {
+			t.Errorf("%q as %q gives the digits %q", stored, code, raw)
 		}
 	})
 }

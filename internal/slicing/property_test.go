@@ -14,6 +14,8 @@ import (
 
 	_ "modernc.org/sqlite"
 
+	"dspgen/internal/cqn"
+	"dspgen/internal/hanasql"
 	"dspgen/internal/problem"
 )
 
@@ -281,6 +283,28 @@ func (s *set) contains(value string) bool {
 		part++
 	}
 	return s.parts[part] == everything
+}
+
+// A user's value stays one literal in the SQL, whatever it holds.
+func FuzzValue(f *testing.F) {
+	for _, value := range []string{"#", "it's", "1.000,50", "100-", "31.12.2024", "9999-12-31 23:59:59.5", "001.2024", "0xAB", "ja", "1.0E+03"} {
+		f.Add(value)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		for column := range testColumns {
+			for _, scheme := range []Scheme{{Values: []string{value}}, {Cuts: []string{value}, Pad: new(true)}, {Cuts: []string{value}, As: "integer"}} {
+				result, err := Split(scheme, input(column, ""))
+				if err != nil && !problem.Is(err) {
+					t.Errorf("%v is no problem", err)
+				}
+				for _, slice := range result.Slices {
+					if tokens, err := hanasql.ParseExpr(slice.SQL()); err != nil || cqn.SQL(tokens...) != slice.SQL() {
+						t.Errorf("%s reads as %s, %v", slice.SQL(), cqn.SQL(tokens...), err)
+					}
+				}
+			}
+		}
+	})
 }
 
 func FuzzSplit(f *testing.F) {
