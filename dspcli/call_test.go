@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"dspgen/internal/object"
 	"dspgen/internal/space"
@@ -81,6 +82,17 @@ func TestAnswers(t *testing.T) {
 	} {
 		_, err := answer(each.printed, each.failure)
 		wantFailure(t, err, each.kind, each.want)
+	}
+}
+
+func TestDeployTime(t *testing.T) {
+	want := time.Date(2026, 3, 1, 9, 30, 0, 5e8, time.UTC)
+	for text, readable := range map[string]bool{
+		"2026-03-01T10:30:00.5+01:00": true, "2026-03-01 09:30:00.500000000 UTC": true, "2026-03-01 09:30:00": false, "": false,
+	} {
+		if got, known := deployTime(text); known != readable || known && !got.Equal(want) {
+			t.Errorf("%q: got %v, %v", text, got, known)
+		}
 	}
 }
 

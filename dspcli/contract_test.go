@@ -167,8 +167,13 @@ func contractOfObjects(t *testing.T, s space.Space) {
 	wantSaved(chain)
 	wantFailure(t, s.Create(ctx, chain), space.Exists, "create task chain C", "HTTP 409, ObjectAlreadyExists")
 	chain = chainOf("C", "TF_OR", "TF_FULL")
+	before := time.Now().Truncate(time.Millisecond)
 	check(t, s.Update(ctx, chain))
 	wantSaved(chain)
+	check(t, s.Update(ctx, must(fixture.Cases(t).Object("TF_OR"))(t)))
+	if times := must(s.DeployTimes(ctx, object.TransformationFlow))(t); times["TF_OR"].Before(before) || !times["TF_FULL"].Before(before) {
+		t.Errorf("TF_OR alone was deployed after %v, but the times are %v", before, times)
+	}
 	wantFailure(t, s.Delete(ctx, object.TransformationFlow, "TF_FULL"), space.Rejected, "NOT_MODIFY_IN_USE")
 	check(t, s.Delete(ctx, object.TaskChain, "C"))
 	_, err := s.Read(ctx, object.TaskChain, "C")

@@ -2,9 +2,16 @@ package dspcli
 
 import (
 	"context"
+	"crypto/tls"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"sync"
@@ -64,6 +71,21 @@ func TestFaultsAreTypedAndTriedOnce(t *testing.T) {
 		_, err := s.Read(t.Context(), object.TaskChain, "AFTER_EXPIRY")
 		wantFailure(t, err, space.Other, "expected its definition, but the tenant answered nothing")
 	})
+}
+
+func TestARefusalIsUnderstoodThroughAProxyWithOldTLS(t *testing.T) {
+	tenant := clitest.Serve(t, clitest.Current, cases(t, sandbox.Options{}), front.Options{})
+	proxy := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(must(url.Parse(tenant.URL))(t)))
+	proxy.TLS = &tls.Config{MaxVersion: tls.VersionTLS12}
+	proxy.StartTLS()
+	defer proxy.Close()
+	root := filepath.Join(t.TempDir(), "root.pem")
+	check(t, os.WriteFile(root, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw}), 0o600))
+	t.Setenv("NODE_EXTRA_CA_CERTS", root)
+	client := must(Open(t.Context(), Options{CLI: tenant.CLI, Host: proxy.URL, SecretsFile: tenant.SecretsFile(tenant.UserSecrets()), Jobs: 1}))(t)
+	defer client.Close()
+	_, err := client.Space(clitest.Space).Read(t.Context(), object.View, "GONE")
+	wantFailure(t, err, space.NotFound, "RepoObjNotFound")
 }
 
 func TestOtherTenantsCommands(t *testing.T) {

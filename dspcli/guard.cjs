@@ -5,6 +5,9 @@ const { PassThrough } = require("node:stream");
 // Set here and not by dspgen, because a version manager needs the real home to find Node.js.
 process.env.HOME = process.env.USERPROFILE = __dirname;
 
+// Let Node.js agree on TLS 1.3 or 1.2. The CLI's own way tries one after the other, and loses the status of a refusal on the second.
+process.env.CLI_LEGACY_TLS_DETECTION ??= "true";
+
 // Ctrl-C is for dspgen to handle. However dspgen ends, the system closes this pipe.
 process.on("SIGINT", () => {});
 exports.input = process.stdin;

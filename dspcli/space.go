@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -52,30 +53,70 @@ func (s tenantSpace) unexpected(c call, answer gjson.Result, wanted string) erro
 	return &space.Error{Call: c.what, Reason: "expected " + wanted + ", but the tenant answered " + got}
 }
 
+// row is an object in a list, with the properties that were asked for.
+type row struct {
+	space.Entry
+	DeployedOn json.RawMessage `json:"deployedOn"`
+}
+
 func (s tenantSpace) List(ctx context.Context, t object.Type) ([]space.Entry, error) {
-	c := call{what: "list the " + t.Noun() + "s of " + s.name, command: "objects " + string(t) + " list"}
+	rows, err := s.list(ctx, t, "businessName,status")
 	var entries []space.Entry
+	for _, each := range rows {
+		entries = append(entries, each.Entry)
+	}
+	return entries, err
+}
+
+// DeployTimes is a call apart from List, so that a tenant that does not know the property can still be deployed to.
+func (s tenantSpace) DeployTimes(ctx context.Context, t object.Type) (map[string]time.Time, error) {
+	rows, err := s.list(ctx, t, "deployedOn")
+	if space.Is(err, space.Rejected) {
+		return nil, nil
+	}
+	times := map[string]time.Time{}
+	for _, each := range rows {
+		if at, known := deployTime(gjson.ParseBytes(each.DeployedOn).Str); known {
+			times[each.Name] = at
+		}
+	}
+	return times, err
+}
+
+// No published answer shows the format. A time with no zone is passed over, as it could be hours off.
+func deployTime(text string) (time.Time, bool) {
+	for _, layout := range []string{time.RFC3339, time.DateTime + " UTC"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func (s tenantSpace) list(ctx context.Context, t object.Type, properties string) ([]row, error) {
+	c := call{what: "list the " + t.Noun() + "s of " + s.name, command: "objects " + string(t) + " list"}
+	var rows []row
 	seen := map[string]bool{}
 	for skip := 0; ; {
-		c.options = []option{{"--select", "technicalName,businessName,status"}, {"--top", strconv.Itoa(pageSize)}, {"--skip", strconv.Itoa(skip)}}
+		c.options = []option{{"--select", "technicalName," + properties}, {"--top", strconv.Itoa(pageSize)}, {"--skip", strconv.Itoa(skip)}}
 		answer, err := s.do(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		var page []space.Entry
-		if !answer.IsArray() || json.Unmarshal([]byte(answer.Raw), &page) != nil || slices.ContainsFunc(page, func(e space.Entry) bool { return e.Name == "" }) {
+		var page []row
+		if !answer.IsArray() || json.Unmarshal([]byte(answer.Raw), &page) != nil || slices.ContainsFunc(page, func(r row) bool { return r.Name == "" }) {
 			return nil, s.unexpected(c, answer, "a list of objects")
 		}
-		known := len(entries)
-		for _, entry := range page {
-			if !seen[entry.Name] { // an object that is made meanwhile shifts the pages
-				seen[entry.Name], entries = true, append(entries, entry)
+		known := len(rows)
+		for _, each := range page {
+			if !seen[each.Name] { // an object that is made meanwhile shifts the pages
+				seen[each.Name], rows = true, append(rows, each)
 			}
 		}
 		if len(page) < pageSize && len(page) != defaultPageSize {
-			return entries, nil
+			return rows, nil
 		}
-		if skip += len(page); len(entries) == known {
+		if skip += len(page); len(rows) == known {
 			return nil, s.unexpected(c, answer, "the next page")
 		}
 	}

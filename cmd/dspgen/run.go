@@ -127,6 +127,7 @@ func (a *app) run(ctx context.Context, wanted generator.Result, chains []string,
 		}
 	}
 	r := &runner.Runner{Space: a.opened.space, Steps: map[string]string{}, Progress: runner.ProgressTo(a.err), NoWait: options.noWait}
+	r.Warn = func(text string) { a.log.Warn(text) }
 	for _, o := range wanted.Objects {
 		r.Steps[o.Name] = o.Step
 	}

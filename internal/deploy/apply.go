@@ -88,7 +88,7 @@ func (a *applier) checkIdle(changes []*Change, fail func(format string, args ...
 		}
 	}
 	_, err := each(a.inventory.jobs, slices.Sorted(maps.Keys(names)), func(name string) (bool, error) {
-		logs, err := runsOf(a.ctx, a.space, name)
+		logs, err := space.Runs(a.ctx, a.space, name)
 		if err != nil {
 			return false, err
 		}
@@ -97,7 +97,7 @@ func (a *applier) checkIdle(changes []*Change, fail func(format string, args ...
 				return false, fail("%s is running (log %d), and must not change meanwhile; wait for it to end, or cancel it", name, run.ID)
 			}
 		}
-		if planned, matters := a.lastRuns[name]; matters && newest(logs).ChangedSince(planned) {
+		if planned, matters := a.lastRuns[name]; matters && space.Newest(logs).ChangedSince(planned) {
 			return false, fail("%s has run since this plan was made; run the same command again", name)
 		}
 		return true, nil

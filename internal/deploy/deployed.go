@@ -73,8 +73,8 @@ func (p *planner) findDeployed(split generator.Split) (*deployedChain, error) {
 		if err != nil {
 			return nil, err
 		}
-		if newest(runs).ID > latestRun {
-			latest, latestRun = chain, newest(runs).ID
+		if space.Newest(runs).ID > latestRun {
+			latest, latestRun = chain, space.Newest(runs).ID
 		}
 	}
 	return latest, nil
@@ -177,10 +177,3 @@ func (p *planner) thatHaveRun(flows []string) ([]string, error) {
 }
 
 func isCompleted(run space.Log) bool { return run.Status == space.Completed }
-
-func newest(runs []space.Log) space.Log {
-	if len(runs) == 0 {
-		return space.Log{}
-	}
-	return runs[0]
-}

@@ -63,10 +63,13 @@ func inLanes(at ...string) wish {
 	return split(original, options)
 }
 
-var scenarios = map[string]struct {
+type scenario struct {
 	prepare func(w *world)
 	wanted  wish
-}{
+}
+
+// deltaScenarios each end with a chain for the delta flow.
+var deltaScenarios = map[string]scenario{
 	"first apply": {func(w *world) { w.must(w.box.RunFlow(w.ctx, original)) }, byID("10")},
 	"new slices": {func(w *world) {
 		w.apply(byID("5"), reload)
@@ -83,6 +86,17 @@ var scenarios = map[string]struct {
 		w.run(chain)
 		w.filter(0)
 	}, byID("10")},
+}
+
+func allScenarios() map[string]scenario {
+	all := maps.Clone(deltaScenarios)
+	all["a project"] = scenario{
+		func(w *world) {
+			w.apply(generated(table(id), view("A", "T"), view("OLD", "A"), view("OLDER", "OLD")), reload)
+		},
+		generated(table(id, name), view("B", "T"), view("A", "B")),
+	}
+	return all
 }
 
 func newStage(t *testing.T, objects []object.Object, backups string, prepare func(*world)) *stage {
@@ -111,7 +125,7 @@ func neededCases(t *testing.T) []object.Object {
 
 func TestEachFaultAtEachCall(t *testing.T) {
 	objects := neededCases(t)
-	for name, scenario := range scenarios {
+	for name, scenario := range allScenarios() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			backups := t.TempDir()
@@ -144,7 +158,12 @@ func TestEachFaultAtEachCall(t *testing.T) {
 							s.must(s.try(scenario.wanted, reloadPrune))
 						}
 						if got := s.snapshot(); !maps.Equal(got, want) {
-							t.Fatalf("the space has %v, and the chain runs %s", slices.Sorted(maps.Keys(got)), s.tasks(chain))
+							t.Fatalf("the space has %v", slices.Sorted(maps.Keys(got)))
+						}
+						for _, written := range s.writes() {
+							if slices.ContainsFunc(objects, func(stranger object.Object) bool { return stranger.Name == written }) {
+								t.Fatalf("%s was written", written)
+							}
 						}
 					})
 				}
@@ -156,7 +175,7 @@ func TestEachFaultAtEachCall(t *testing.T) {
 // A schedule may start the chain at any moment of an apply, or after one that stopped there.
 func TestTheChainIsWholeAfterEachWrite(t *testing.T) {
 	objects := neededCases(t)
-	for name, scenario := range scenarios {
+	for name, scenario := range deltaScenarios {
 		for stopAfter, stopped := 1, true; stopped; stopAfter++ {
 			t.Run(fmt.Sprint(name, " after ", stopAfter), func(t *testing.T) {
 				s := newStage(t, objects, t.TempDir(), scenario.prepare)
@@ -192,7 +211,7 @@ func TestTheChainIsWholeAfterEachWrite(t *testing.T) {
 
 func TestTwoAppliesAtOnceEndAlike(t *testing.T) {
 	objects := neededCases(t)
-	for name, scenario := range scenarios {
+	for name, scenario := range allScenarios() {
 		alone := newStage(t, objects, t.TempDir(), scenario.prepare)
 		alone.must(alone.try(scenario.wanted, reloadPrune))
 		both := newStage(t, objects, t.TempDir(), scenario.prepare)

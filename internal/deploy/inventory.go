@@ -82,15 +82,7 @@ func (inv *Inventory) Read(t object.Type, name string) (object.Object, error) {
 }
 
 func (inv *Inventory) runs(name string) ([]space.Log, error) {
-	return inv.logs.get(name, func() ([]space.Log, error) { return runsOf(inv.ctx, inv.space, name) })
-}
-
-func runsOf(ctx context.Context, s space.Space, name string) ([]space.Log, error) {
-	logs, err := s.Logs(ctx, name)
-	if space.Is(err, space.NotFound) {
-		return nil, nil
-	}
-	return logs, err
+	return inv.logs.get(name, func() ([]space.Log, error) { return space.Runs(inv.ctx, inv.space, name) })
 }
 
 // Fetch reads the named objects, whatever their type, and leaves out those that are not there.

@@ -10,6 +10,8 @@ import (
 	"dspgen/generator/partition"
 	"dspgen/internal/deploy"
 	"dspgen/internal/object"
+	"dspgen/internal/problem"
+	"dspgen/internal/runner"
 	"dspgen/internal/sandbox"
 	"dspgen/internal/space/spacetest"
 )
@@ -93,6 +95,16 @@ func TestTheTargetAlwaysCatchesUp(t *testing.T) {
 			"failing run": func(t *rapid.T) {
 				failOne(t)
 				w.run(chain)
+			},
+			"retry": func(*rapid.T) {
+				w.failTask = nil
+				if _, err := (&runner.Runner{Space: w.box}).Retry(w.ctx, chain); !problem.Is(err) {
+					w.must(err)
+				}
+			},
+			"run one partition": func(t *rapid.T) {
+				w.failTask = nil
+				w.must(w.box.RunFlow(w.ctx, rapid.SampledFrom(w.flowsOf(chain)).Draw(t, "flow")))
 			},
 		})
 		w.failTask, w.around = nil, nil

@@ -6,6 +6,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/internal/object"
+	"dspgen/internal/space"
 )
 
 // splitPlanner applies the rules for a split flow that depend on what is deployed. They rest on one invariant:
@@ -147,8 +148,8 @@ func (s splitPlanner) beginHandOver(flows []string) (handOver, error) {
 		return handOver{}, nil
 	}
 	runs, err := s.inventory.runs(s.Chain.Name)
-	s.lastRuns[s.Chain.Name] = newest(runs)
-	return handOver{flows: flows, afterRun: newest(runs).ID}, err
+	s.lastRuns[s.Chain.Name] = space.Newest(runs)
+	return handOver{flows: flows, afterRun: space.Newest(runs).ID}, err
 }
 
 // nextHandOver compares a deployed delta chain with the slices that are wanted.
@@ -171,7 +172,7 @@ func (s splitPlanner) nextHandOver(deployed *deployedChain) (handOver, error) {
 		if err != nil {
 			return handOver{}, err
 		}
-		s.lastRuns[deployed.name] = newest(runs)
+		s.lastRuns[deployed.name] = space.Newest(runs)
 	}
 	resumed, err := s.thatHaveRun(s.listed(added))
 	if err != nil {

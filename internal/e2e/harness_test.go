@@ -69,14 +69,23 @@ func cases(tb testing.TB) []object.Object {
 }
 
 func newBox(tb testing.TB, objects ...object.Object) *sandbox.Sandbox {
-	box := sandbox.InMemory(sandbox.Options{Background: true}, objects...)
+	return openBox(tb, sandbox.Options{}, objects...)
+}
+
+func openBox(tb testing.TB, options sandbox.Options, objects ...object.Object) *sandbox.Sandbox {
+	options.Background = true
+	box := sandbox.InMemory(options, objects...)
 	tb.Cleanup(func() { box.Close() })
 	return box
 }
 
 // newUser has not logged in.
 func newUser(tb testing.TB, options front.Options, objects ...object.Object) *user {
-	u := &user{tb: tb, box: newBox(tb, objects...), dir: filepath.Join(tb.TempDir(), "my work")}
+	return userOf(tb, options, newBox(tb, objects...))
+}
+
+func userOf(tb testing.TB, options front.Options, box *sandbox.Sandbox) *user {
+	u := &user{tb: tb, box: box, dir: filepath.Join(tb.TempDir(), "my work")}
 	u.Tenant = clitest.Serve(tb, clitest.Current, u.box, options)
 	check(tb, os.Mkdir(u.dir, 0o700))
 	return u

@@ -64,7 +64,7 @@ func (c *checker) checkCaptureStays(s *subject, wanted bool) error {
 		return nil
 	}
 	tables, err := c.deployed.Entries(object.LocalTable)
-	if entry, found := tables[s.Name]; !found || entry.Status == space.NotDeployed {
+	if entry, found := tables[s.Name]; !found || entry.NeverDeployed() {
 		return err
 	}
 	current, err := c.deployed.Read(object.LocalTable, s.Name)

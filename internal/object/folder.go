@@ -21,7 +21,7 @@ const maxFileStem = 240
 
 var (
 	unsafeInFileName = regexp.MustCompile(`[\x00-\x1f\x7f<>:"/\\|?*%]|^\.`)
-	windowsDevice    = regexp.MustCompile(`(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(\.|$)`)
+	windowsDevice    = regexp.MustCompile(`(?i)^(CON|PRN|AUX|NUL|CON(IN|OUT)\$|(COM|LPT)[\d¹²³]) *(\.|$)`)
 )
 
 // FileStem is a name as a file is called on every system. What could leave the folder,
@@ -109,19 +109,24 @@ func Files(path string) ([]string, error) {
 	return files, err
 }
 
-// Write saves objects in the folder layout. It writes nothing where two would share a file on Windows or macOS.
+// Write saves objects in the folder layout. It writes nothing where one would, on Windows or macOS,
+// take the file of another, or one that is in the folder already.
 func Write(dir string, objects []Object) error {
 	var problems problem.List
 	names := map[string]string{}
+	present, _ := fs.Glob(os.DirFS(dir), "*/*.json")
+	for _, file := range present {
+		names[strings.ToUpper(file)] = file
+	}
 	for _, o := range objects {
-		file := strings.ToUpper(File("", o.Type, o.Name))
-		if other, taken := names[file]; taken && other != o.Name {
-			problems.Add(problem.New("%s and %s differ only in letter case, and would share a file on Windows and macOS; rename one", other, o.Name))
+		file := filepath.ToSlash(File("", o.Type, o.Name))
+		if other, taken := names[strings.ToUpper(file)]; taken && other != file {
+			problems.Add(problem.Place(dir).Errorf("%s and %s differ only in letter case, and are one file on Windows and macOS; rename or remove one", other, file))
 		}
 		if len(FileStem(o.Name)) > maxFileStem {
 			problems.Add(problem.New("the name %.40s... is too long for a file; shorten it", o.Name))
 		}
-		names[file] = o.Name
+		names[strings.ToUpper(file)] = file
 	}
 	if len(problems) > 0 {
 		return problems.Err()

@@ -23,7 +23,7 @@ func table(name string) object.Object {
 }
 
 func TestAnyNameStaysInItsFolderAndComesBack(t *testing.T) {
-	names := []string{"../../up", `..\..\up`, "/BIC/ZX", "C:x", "CON", "nul.x", "COM1", ".", "..", "a%2Fb", "a/b", "2024", "-1", ":x", "@a", "a.b", "a*#|?", "tab\t"}
+	names := []string{"../../up", `..\..\up`, "/BIC/ZX", "C:x", "CON", "nul.x", "COM1", "aux ", "CONIN$", ".", "..", "a%2Fb", "a/b", "2024", "-1", ":x", "@a", "a.b", "a*#|?", "tab\t"}
 	parent := t.TempDir()
 	dir := filepath.Join(parent, "out")
 	var objects []object.Object
@@ -43,7 +43,7 @@ func TestAnyNameStaysInItsFolderAndComesBack(t *testing.T) {
 	}
 	for _, file := range files {
 		stem, _, _ := strings.Cut(strings.ToUpper(file.Name()), ".")
-		if strings.ContainsAny(file.Name(), `<>:"\|?*`+"\t") || slices.Contains([]string{"CON", "NUL", "COM1"}, stem) {
+		if strings.ContainsAny(file.Name(), `<>:"\|?*`+"\t") || slices.Contains([]string{"CON", "NUL", "COM1", "AUX ", "CONIN$"}, stem) {
 			t.Errorf("Windows cannot hold %q", file.Name())
 		}
 	}
@@ -63,6 +63,11 @@ func TestNamesThatDifferInCaseAreRefusedBeforeAnyWrite(t *testing.T) {
 	err := object.Write(dir, []object.Object{table("Other"), table("Sales"), table("SALES")})
 	if _, statErr := os.Stat(dir); !problem.Is(err) || statErr == nil {
 		t.Errorf("got %v, and the folder gives %v", err, statErr)
+	}
+	for i, name := range []string{"Sales", "Sales", "SALES"} {
+		if err := object.Write(dir, []object.Object{table(name)}); problem.Is(err) != (name == "SALES") {
+			t.Errorf("write %d, of %s, gave %v", i+1, name, err)
+		}
 	}
 }
 

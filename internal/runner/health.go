@@ -18,8 +18,8 @@ type Health struct {
 // Health reads the chain's logs.
 func (r *Runner) Health(ctx context.Context, chain string) (Health, error) {
 	var health Health
-	logs, err := r.Space.Logs(ctx, chain)
-	if err != nil && !space.Is(err, space.NotFound) {
+	logs, err := space.Runs(ctx, r.Space, chain)
+	if err != nil {
 		return health, err
 	}
 	for _, listed := range logs {

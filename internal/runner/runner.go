@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -28,6 +29,8 @@ type Runner struct {
 	Steps map[string]string
 	// Progress, if set, sees the run after each look at its log.
 	Progress func(Run)
+	// Warn, if set, is told of a check that the space gives no facts for.
+	Warn func(text string)
 	// NoWait returns as soon as a run has started.
 	NoWait bool
 
@@ -51,9 +54,18 @@ func (r *Runner) chain(ctx context.Context, name string) (object.Chain, error) {
 
 func underWay(log space.Log) bool { return log.ID != 0 && !ended(log) }
 
+// current is the chain's run under way, or else its last. A start beside a run leaves a newer log, which has failed.
+func (r *Runner) current(ctx context.Context, chain string) (space.Log, error) {
+	logs, err := space.Runs(ctx, r.Space, chain)
+	if len(logs) == 0 {
+		return space.Log{}, err
+	}
+	return logs[max(0, slices.IndexFunc(logs, func(log space.Log) bool { return log.Status == space.Running }))], err
+}
+
 // Run starts the chain, or attaches to its run under way, and follows that to its end.
 func (r *Runner) Run(ctx context.Context, chain string) (Run, error) {
-	last, err := space.Newest(ctx, r.Space, chain)
+	last, err := r.current(ctx, chain)
 	if err != nil {
 		return Run{}, err
 	}
@@ -68,83 +80,14 @@ func (r *Runner) Run(ctx context.Context, chain string) (Run, error) {
 		return r.follow(ctx, chain, id, nil)
 	}
 	// Someone else may have started it since we looked.
-	if last, lookErr := space.Newest(ctx, r.Space, chain); lookErr == nil && underWay(last) {
+	if last, lookErr := r.current(ctx, chain); lookErr == nil && underWay(last) {
 		return r.attach(ctx, chain, last.ID)
 	}
 	return Run{}, err
 }
 
-// ErrNothingToRetry is in the error of Retry for a chain whose last run did not fail.
-var ErrNothingToRetry = errors.New("has no failed run to resume")
-
-// Retry resumes the chain's last run at its failed task.
-func (r *Runner) Retry(ctx context.Context, chain string) (Run, error) {
-	last, err := space.Newest(ctx, r.Space, chain)
-	switch {
-	case err != nil:
-		return Run{}, err
-	case underWay(last):
-		return r.attach(ctx, chain, last.ID)
-	case last.ID == 0 || last.Status == space.Completed:
-		return Run{}, problem.New("%s %w; run it without --retry", chain, ErrNothingToRetry)
-	}
-	failed, err := r.Space.Log(ctx, last.ID)
-	if err != nil {
-		return Run{}, err
-	}
-	if err := r.refuseIfChanged(ctx, chain, failed, 0); err != nil {
-		return Run{}, err
-	}
-	if err := r.refuseWhileRunning(ctx, HelperChain(chain)); err != nil {
-		return Run{}, err
-	}
-	id, err := r.Space.RetryChain(ctx, chain)
-	if err != nil {
-		return Run{}, err
-	}
-	return r.follow(ctx, chain, id, &failed)
-}
-
-// Resuming a changed chain would skip slices that are new, at places that completed in the old one.
-func (r *Runner) refuseIfChanged(ctx context.Context, chain string, log space.Log, depth int) error {
-	definition, err := r.chain(ctx, chain)
-	if err != nil {
-		return err
-	}
-	unseen := map[attempt]bool{}
-	for _, node := range inNodeOrder(definition, nil) {
-		unseen[attempt{node.NodeID, node.Task}] = true
-	}
-	changed, listsAllTasks := false, false
-	for _, child := range log.Children {
-		key := attempt{child.NodeID, child.Task}
-		if _, inChain := unseen[key]; !inChain {
-			changed = true
-			break
-		}
-		unseen[key] = false
-		listsAllTasks = listsAllTasks || child.Status == space.NotTriggered
-		if child.Type() == object.TaskChain && child.ID != 0 && depth < deepestNesting {
-			nested, err := r.Space.Log(ctx, child.ID)
-			if err == nil {
-				err = r.refuseIfChanged(ctx, child.Object, nested, depth+1)
-			}
-			if err != nil && !space.Is(err, space.NotFound) {
-				return err
-			}
-		}
-	}
-	for _, isNew := range unseen {
-		changed = changed || isNew && listsAllTasks
-	}
-	if changed {
-		return problem.New("%s has changed since run %d, so resuming could skip rows; run it without --retry", chain, log.ID)
-	}
-	return nil
-}
-
 func (r *Runner) refuseWhileRunning(ctx context.Context, chain string) error {
-	last, err := space.Newest(ctx, r.Space, chain)
+	last, err := r.current(ctx, chain)
 	if err == nil && underWay(last) {
 		return problem.New("%s is running (log %d) and loads the same target; wait for it with `dspgen run %[1]s`, or stop it with --cancel", chain, last.ID)
 	}
@@ -153,7 +96,7 @@ func (r *Runner) refuseWhileRunning(ctx context.Context, chain string) error {
 
 // Cancel stops the chain's run under way and waits for it to end. The run's ID is 0 where there was none.
 func (r *Runner) Cancel(ctx context.Context, chain string) (Run, error) {
-	last, err := space.Newest(ctx, r.Space, chain)
+	last, err := r.current(ctx, chain)
 	if err != nil || !underWay(last) {
 		return Run{}, err
 	}
@@ -196,10 +139,8 @@ func (r *Runner) follow(ctx context.Context, chain string, id space.LogID, retri
 				return run, nil
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return run, detached(ctx, run, ctx.Err())
-		case <-time.After(pace.NextBackOff()):
+		if err := space.Sleep(ctx, pace.NextBackOff()); err != nil {
+			return run, detached(ctx, run, err)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -60,7 +61,10 @@ func newStage(t *testing.T, results ...generator.Result) *stage {
 	for _, slice := range results[0].Splits[0].Slices {
 		s.flows = append(s.flows, slice.Flow)
 	}
-	s.Sandbox = sandbox.InMemory(sandbox.Options{Background: true, BeforeTask: s.beforeTask}, objects...)
+	// Each look at the clock finds it later, so that events keep their order however fast they come.
+	var ticks atomic.Int64
+	now := func() time.Time { return time.Now().Add(time.Duration(ticks.Add(1)) * time.Millisecond) }
+	s.Sandbox = sandbox.InMemory(sandbox.Options{Background: true, BeforeTask: s.beforeTask, Now: now}, objects...)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
@@ -125,6 +129,70 @@ func TestRetryIsRefusedOnceTheChainHasChanged(t *testing.T) {
 	}
 	if _, err := s.runner().Retry(t.Context(), chain); !problem.Is(err) || !strings.Contains(err.Error(), "has changed since") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func (s *stage) redeploy(t *testing.T, flow string) {
+	must(0, s.Update(t.Context(), must(s.Read(t.Context(), object.TransformationFlow, flow))(t)))(t)
+}
+
+func TestRetryIsRefusedOnceACompletedPartitionHasChanged(t *testing.T) {
+	for _, options := range []partition.Options{{}, {Lanes: 2, After: []string{"TF_JOIN"}}} {
+		s := newStage(t, split(t, "TF_OR", options, "A", "B"))
+		s.failing = s.flows[1]
+		s.redeploy(t, s.flows[0])
+		must(s.runner().Run(t.Context(), chain))(t)
+		s.redeploy(t, s.flows[1])
+		must(s.runner().Retry(t.Context(), chain))(t) // to mend the flow that failed is what a retry is for
+
+		s.redeploy(t, s.flows[0])
+		if _, err := s.runner().Retry(t.Context(), chain); !problem.Is(err) || !strings.Contains(err.Error(), s.flows[0]+" has changed since") {
+			t.Errorf("%d lanes: got %v", options.Lanes, err)
+		}
+	}
+}
+
+type withoutDeployTimes struct{ space.Space }
+
+func (withoutDeployTimes) DeployTimes(context.Context, object.Type) (map[string]time.Time, error) {
+	return nil, nil
+}
+
+func TestRetryWarnsWhereTheSpaceHidesDeployTimes(t *testing.T) {
+	s := newStage(t, split(t, "TF_OR", partition.Options{}, "A", "B"))
+	s.failing = s.flows[1]
+	must(s.runner().Run(t.Context(), chain))(t)
+	s.failing = ""
+	var warning string
+	r := &runner.Runner{Space: withoutDeployTimes{s}, Warn: func(text string) { warning = text }}
+	if run := must(r.Retry(t.Context(), chain))(t); run.Status != space.Completed || !strings.Contains(warning, s.flows[0]) {
+		t.Errorf("%s, with the warning %q", statuses(run), warning)
+	}
+}
+
+// lockedOut shows a schedule's attempt to start the chain beside its run.
+type lockedOut struct{ space.Space }
+
+func (l lockedOut) Logs(ctx context.Context, name string) ([]space.Log, error) {
+	logs, err := l.Space.Logs(ctx, name)
+	return append([]space.Log{{ID: 999, Status: space.Failed}}, logs...), err
+}
+
+func TestARunIsFoundBehindANewerLog(t *testing.T) {
+	s := newStage(t, split(t, "TF_OR", partition.Options{}, "A"))
+	s.hold = make(chan struct{})
+	id := must(s.RunChain(t.Context(), chain))(t)
+	r := &runner.Runner{Space: lockedOut{s}, NoWait: true}
+	if _, err := r.Only(t.Context(), []string{chain}, "A"); !problem.Is(err) {
+		t.Errorf("one partition beside the run gave %v", err)
+	}
+	for name, act := range map[string]func(context.Context, string) (runner.Run, error){"run": r.Run, "retry": r.Retry} {
+		if run, err := act(t.Context(), chain); err != nil || run.LogID != id || !run.Attached {
+			t.Errorf("%s gave %+v, %v", name, run, err)
+		}
+	}
+	if run := must(r.Cancel(t.Context(), chain))(t); run.LogID != id {
+		t.Errorf("cancelled %+v", run)
 	}
 }
 

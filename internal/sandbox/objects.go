@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/tidwall/pretty"
 
@@ -55,6 +56,25 @@ func (s *Sandbox) List(ctx context.Context, t object.Type) ([]space.Entry, error
 	})
 	slices.SortFunc(entries, func(a, b space.Entry) int { return cmp.Compare(a.Name, b.Name) })
 	return entries, err
+}
+
+// DeployTimes gives the times of the objects' files, so that an edit in the folder counts too. They are as precise as a log's.
+func (s *Sandbox) DeployTimes(ctx context.Context, t object.Type) (map[string]time.Time, error) {
+	times := map[string]time.Time{}
+	err := s.transact(ctx, engine.Read, func() error {
+		err := s.shelf.scan()
+		for _, item := range s.shelf.objects {
+			written := item.written
+			if file := s.shelf.files[item.file]; file != nil {
+				written = file.ModTime()
+			}
+			if item.Type == t {
+				times[item.Name] = written.Truncate(time.Millisecond).UTC()
+			}
+		}
+		return err
+	})
+	return times, err
 }
 
 // Read gives the saved definition.
@@ -123,7 +143,11 @@ func (s *Sandbox) write(ctx context.Context, c call, sent object.Object, previou
 		if err := s.recordDeployment(item, running, deployFailure == nil); err != nil {
 			return err
 		}
-		return s.shelf.save(item.Object)
+		if err := s.shelf.save(item.Object); err != nil {
+			return err
+		}
+		s.shelf.objects[item.Name].written = s.options.Now()
+		return nil
 	})
 	if err == nil && deployFailure != nil {
 		return c.reject("saved, but not deployed: %v", deployFailure)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
@@ -29,6 +30,8 @@ type saved struct {
 	label    string
 	needs    []string
 	entities []*object.Entity
+	// written is when it last changed; zero for one that a sandbox in memory began with.
+	written time.Time
 }
 
 func newShelf(dir string) *shelf {

@@ -143,6 +143,10 @@ func (p *patient) List(ctx context.Context, t object.Type) ([]Entry, error) {
 	return read(ctx, p, func() ([]Entry, error) { return p.inner.List(ctx, t) })
 }
 
+func (p *patient) DeployTimes(ctx context.Context, t object.Type) (map[string]time.Time, error) {
+	return read(ctx, p, func() (map[string]time.Time, error) { return p.inner.DeployTimes(ctx, t) })
+}
+
 func (p *patient) Read(ctx context.Context, t object.Type, name string) (object.Object, error) {
 	return read(ctx, p, func() (object.Object, error) { return p.inner.Read(ctx, t, name) })
 }
@@ -209,13 +213,13 @@ func (p *patient) RetryChain(ctx context.Context, chain string) (LogID, error) {
 }
 
 func (p *patient) start(ctx context.Context, chain string, call func(context.Context, string) (LogID, error), started func(before, now Log) bool) (LogID, error) {
-	before, err := Newest(ctx, p, chain)
+	before, err := p.newest(ctx, chain)
 	if err != nil {
 		return 0, err
 	}
 	var id LogID
 	err = p.persist(ctx, func() (err error) { id, err = call(ctx, chain); return err }, func() (bool, error) {
-		now, err := Newest(ctx, p, chain)
+		now, err := p.newest(ctx, chain)
 		if err != nil || !started(before, now) {
 			return false, err
 		}
@@ -225,14 +229,7 @@ func (p *patient) start(ctx context.Context, chain string, call func(context.Con
 	return id, err
 }
 
-// Newest is the last run of a flow or chain, or the zero Log where there is none.
-func Newest(ctx context.Context, s Space, name string) (Log, error) {
-	logs, err := s.Logs(ctx, name)
-	if len(logs) > 0 {
-		return logs[0], err
-	}
-	if Is(err, NotFound) {
-		err = nil
-	}
-	return Log{}, err
+func (p *patient) newest(ctx context.Context, chain string) (Log, error) {
+	runs, err := Runs(ctx, p, chain)
+	return Newest(runs), err
 }

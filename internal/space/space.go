@@ -13,6 +13,8 @@ import (
 type Space interface {
 	// List gives every object of a type, from all pages.
 	List(ctx context.Context, t object.Type) ([]Entry, error)
+	// DeployTimes says when the objects of a type were last deployed, as far as the space tells.
+	DeployTimes(ctx context.Context, t object.Type) (map[string]time.Time, error)
 	Read(ctx context.Context, t object.Type, name string) (object.Object, error)
 	// Create and Update save and deploy. Deployment may finish later, or fail and leave the object saved.
 	Create(ctx context.Context, o object.Object) error
@@ -42,6 +44,9 @@ const Deployed = "Deployed"
 // NotDeployed is the status of an object that was only ever saved.
 const NotDeployed = "Not Deployed"
 
+// NeverDeployed reports whether the status is NotDeployed, which tenants also write as one word.
+func (e Entry) NeverDeployed() bool { return e.Status == NotDeployed || e.Status == "NotDeployed" }
+
 // LogID identifies a run.
 type LogID int64
 
@@ -68,6 +73,23 @@ type Log struct {
 // ChangedSince reports whether a run has started, been retried or ended since the newest log was the other.
 func (l Log) ChangedSince(other Log) bool {
 	return l.ID != other.ID || l.Status != other.Status || !l.End.Equal(other.End)
+}
+
+// Runs is Logs, with none for an object that is not there.
+func Runs(ctx context.Context, s Space, name string) ([]Log, error) {
+	runs, err := s.Logs(ctx, name)
+	if Is(err, NotFound) {
+		return nil, nil
+	}
+	return runs, err
+}
+
+// Newest is the first of the runs, or the zero Log where there is none.
+func Newest(runs []Log) Log {
+	if len(runs) == 0 {
+		return Log{}
+	}
+	return runs[0]
 }
 
 // Message is a line of a log.

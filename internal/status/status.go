@@ -71,7 +71,9 @@ func Check(ctx context.Context, s space.Space, inventory *deploy.Inventory, q Qu
 				return nil, err
 			}
 		}
-		if q.MaxAge > 0 {
+		if q.MaxAge > 0 && !chain.Deployed {
+			report.failures.Add(fmt.Errorf("%s is not deployed; deploy it with `dspgen apply`", name))
+		} else if q.MaxAge > 0 {
 			report.failures.Add(chain.Check(name, q.MaxAge, q.Now))
 		}
 		report.Chains = append(report.Chains, chain)

@@ -57,9 +57,14 @@ func list(r *http.Request, request Request, in space.Space) (any, error) {
 	}
 	entries = entries[min(skip, len(entries)):]
 	selected := strings.Split(r.FormValue("select"), ",")
+	var deployed map[string]time.Time
+	if err == nil && slices.Contains(selected, "deployedOn") {
+		deployed, err = in.DeployTimes(r.Context(), request.Type)
+	}
 	page := []map[string]string{}
 	for _, entry := range entries[:min(cmp.Or(top, defaultPage), len(entries))] {
 		row := map[string]string{"technicalName": entry.Name, "businessName": entry.Label, "status": entry.Status}
+		row["deployedOn"] = deployed[entry.Name].Format(time.RFC3339Nano)
 		maps.DeleteFunc(row, func(key, _ string) bool { return !slices.Contains(selected, key) })
 		page = append(page, row)
 	}
