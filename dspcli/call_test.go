@@ -1,6 +1,7 @@
 package dspcli
 
 import (
+	"errors"
 	"os"
 	"runtime"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"dspgen/internal/clitest"
 	"dspgen/internal/object"
 	"dspgen/internal/space"
 )
@@ -101,5 +103,23 @@ func TestMask(t *testing.T) {
 	got := l.mask("s3cret, Bearer abcdefghijklmnopqrstuvwxyz, eyJhbGc.eyJzdWI.c2ln, http://me:pw@proxy.invalid")
 	if want := "***, ***, ***, http***proxy.invalid"; got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAChildThatWritesAfterOurEndRemovesItsFolder(t *testing.T) {
+	clitest.CLI(t, clitest.Current) // where that is installed, so is Node.js
+	for _, stream := range []string{"stdout", "stderr"} {
+		home := must(newFolder(files{secretsFile: nil}, nil))(t)
+		t.Cleanup(home.remove)
+		child := home.command(t.Context(), "node", "--eval", "process."+stream+".write('late')")
+		must(child.StdinPipe())(t)
+		reader, writer, err := os.Pipe()
+		if err = errors.Join(err, reader.Close()); err != nil {
+			t.Fatal(err)
+		}
+		child.Stdout, child.Stderr = writer, writer
+		if err := errors.Join(child.Run(), writer.Close()); readCache(string(home)) != nil {
+			t.Errorf("after a write to %s and %v, the login is still there", stream, err)
+		}
 	}
 }

@@ -75,7 +75,7 @@ func TestTheSameCommandFinishesTheJob(t *testing.T) {
 			wantGone(t, u, workers)
 			wantNoChain(t, u)
 		},
-		"kill -9": func(t *testing.T, u *user) { killHard(t, u) },
+		"kill -9": func(t *testing.T, u *user) { killHard(t, u, "--jobs", "2") }, // no worker is starting, whose folder would stay
 		"kill -9 with a process for each call": func(t *testing.T, u *user) {
 			killHard(t, u, "--cli", clitest.Wrapped(t, u.CLI), "--jobs", "1")
 		},
