@@ -38,7 +38,7 @@ func check(tb testing.TB, err error) {
 }
 
 // wantFailure wants a failed call of that kind, whose message has all the texts.
-func wantFailure(tb testing.TB, err error, kind space.Kind, texts ...string) *space.Error {
+func wantFailure(tb testing.TB, err error, kind space.Kind, texts ...string) {
 	tb.Helper()
 	var failure *space.Error
 	if !errors.As(err, &failure) || failure.Kind != kind {
@@ -49,7 +49,6 @@ func wantFailure(tb testing.TB, err error, kind space.Kind, texts ...string) *sp
 			tb.Errorf("%q lacks %q", err, text)
 		}
 	}
-	return failure
 }
 
 func cases(tb testing.TB, options sandbox.Options, more ...object.Object) *sandbox.Sandbox {

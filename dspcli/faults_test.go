@@ -55,7 +55,9 @@ func TestFaultsAreTypedAndTriedOnce(t *testing.T) {
 			{front.Forbid, space.Forbidden, "DW Modeler"},
 		} {
 			tenant.Inject(front.Nth(1, "create", each.fault))
-			failure := wantFailure(t, s.Create(t.Context(), chainOf(fmt.Sprint("C", i), "TF_OR")), each.kind, each.text)
+			err := s.Create(t.Context(), chainOf(fmt.Sprint("C", i), "TF_OR"))
+			wantFailure(t, err, each.kind, each.text)
+			failure, _ := errors.AsType[*space.Error](err)
 			if requests := tenant.Requests(); len(requests) != 1 {
 				t.Errorf("%s: %d requests", each.fault, len(requests))
 			}

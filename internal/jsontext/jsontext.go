@@ -8,7 +8,7 @@ import (
 )
 
 // Files are read in diffs, where `>=` must not be spelled `\u003e=`.
-func init() { gjson.DisableEscapeHTML = true }
+func init() { gjson.SetEscapeHTML(false) }
 
 // Raw is valid JSON text.
 type Raw []byte

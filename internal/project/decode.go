@@ -236,8 +236,9 @@ func (d *decoder) scalar(node *yaml.Node, into reflect.Value, s setting) {
 		d.fail(node, "%s starts with `!`, which YAML reads as a tag; put the value in quotes", s.key)
 		return
 	}
-	text, known := node.Value, true
+	text := node.Value
 	if s.expand {
+		var known bool
 		if text, known = d.expand(node); !known {
 			return
 		}

@@ -98,7 +98,8 @@ func (s *stage) run(ctx context.Context, load load, steps []object.Object) (*Che
 		return nil, err
 	}
 	for _, step := range steps {
-		name, failure := step.Name, error(nil)
+		var failure error
+		name := step.Name
 		if step.Type != object.TaskChain {
 			failure = s.RunFlow(ctx, name)
 		} else if run, err := (&runner.Runner{Space: s}).Run(ctx, name); err != nil {

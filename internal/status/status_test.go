@@ -127,14 +127,14 @@ func TestConsentThatCannotBeRead(t *testing.T) {
 func TestNotesStartSixtyDaysAhead(t *testing.T) {
 	s := newTenant(t)
 	s.consent.Expires = ranAt.Add(200 * day)
-	for days, want := range map[time.Duration][]string{
-		31:  nil,
-		32:  {"slices of TF_FULL run out on 2026-01-01"},
-		93:  {"ran out on 2026-01-01"},
-		141: {"ran out", "consent to run chains ends on 2026-04-19"},
+	for age, want := range map[time.Duration][]string{
+		31 * day:  nil,
+		32 * day:  {"slices of TF_FULL run out on 2026-01-01"},
+		93 * day:  {"ran out on 2026-01-01"},
+		141 * day: {"ran out", "consent to run chains ends on 2026-04-19"},
 	} {
-		if notes := s.report(days*day, 0).Notes; !slices.EqualFunc(notes, want, strings.Contains) {
-			t.Errorf("after %d days: %q", days, notes)
+		if notes := s.report(age, 0).Notes; !slices.EqualFunc(notes, want, strings.Contains) {
+			t.Errorf("after %v: %q", age, notes)
 		}
 	}
 }
