@@ -81,10 +81,10 @@ func TestATenantsFailureIsNotTheUsersMistake(t *testing.T) {
 
 func BenchmarkGenerate1000RowsOf100Columns(b *testing.B) {
 	space, sheet := newWideSpace(1000, 1000)
-	for _, mapped := range []int{0, 100} {
+	for _, mapped := range []int{0, 97} { // all but the keys
 		var mappings strings.Builder
 		for i := range 1000 * mapped {
-			fmt.Fprintf(&mappings, "TF_T%d;COLUMN_%d;UPPER(COLUMN_%[2]d)\n", i/mapped, i%mapped)
+			fmt.Fprintf(&mappings, "TF_T%d;COLUMN_%d;UPPER(COLUMN_%[2]d)\n", i/mapped, 3+i%mapped)
 		}
 		b.Run(fmt.Sprint("expressions=", mapped), func(b *testing.B) {
 			b.ReportAllocs()

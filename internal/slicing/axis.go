@@ -102,20 +102,31 @@ func (a *axis) compare(x, y string) int {
 	return compareText(x, y)
 }
 
-// compareText orders by UTF-16 code units, as HANA does: U+E000 to U+FFFF come after all longer characters.
+// compareText orders by UTF-16 code units, as HANA does.
 func compareText(x, y string) int {
-	rank := func(b byte) int {
-		if b == 0xEE || b == 0xEF {
-			return int(b) + 0x100
-		}
-		return int(b)
+	alike := commonPrefix(x, y)
+	return cmp.Compare(rankAt(x, alike), rankAt(y, alike))
+}
+
+func commonPrefix(x, y string) (length int) {
+	for length < min(len(x), len(y)) && x[length] == y[length] {
+		length++
 	}
-	for i := range min(len(x), len(y)) {
-		if x[i] != y[i] {
-			return cmp.Compare(rank(x[i]), rank(y[i]))
-		}
+	return length
+}
+
+// rankBits hold what rankAt gives.
+const rankBits = 9
+
+// rankAt orders the bytes of UTF-8 so that U+E000 to U+FFFF come after all longer characters. The end of the text comes first.
+func rankAt(text string, i int) int {
+	switch {
+	case i >= len(text):
+		return 0
+	case text[i] == 0xEE || text[i] == 0xEF:
+		return 0x100 + int(text[i])
 	}
-	return cmp.Compare(len(x), len(y))
+	return 1 + int(text[i])
 }
 
 func compareNumbers(x, y string) int {

@@ -12,14 +12,6 @@ import (
 	"dspgen/internal/sheet"
 )
 
-// bucket is a value with its number of rows.
-type bucket struct {
-	value string
-	rows  int64
-	// about is a number's rough size, which settles most comparisons without a look at its digits.
-	about float64
-}
-
 // histogram gives the ranges that --cuts would, so NULL and its rows are the remainder's.
 func (s *splitter) histogram() ([]draft, error) {
 	if err := checkCount("--parts", s.scheme.Parts); err != nil {
@@ -252,29 +244,4 @@ func countOf(cell sheet.Cell) (int64, error) {
 		return 0, cmp.Or(cell.Err(), cell.Place().Errorf("%.60q is not a number of rows; write a whole number, 0 or more", cell.Text()))
 	}
 	return count, nil
-}
-
-func (a *axis) merged(buckets []bucket) []bucket {
-	compare := compareText
-	if a.isNumeric() {
-		compare = compareNumbers
-		for i := range buckets {
-			buckets[i].about, _ = strconv.ParseFloat(buckets[i].value, 64) // infinite where too large, which keeps the order
-		}
-	}
-	slices.SortFunc(buckets, func(x, y bucket) int {
-		if x.about != y.about {
-			return cmp.Compare(x.about, y.about)
-		}
-		return compare(x.value, y.value)
-	})
-	distinct := buckets[:0]
-	for _, b := range buckets {
-		if last := len(distinct) - 1; last >= 0 && distinct[last].value == b.value {
-			distinct[last].rows += b.rows
-		} else {
-			distinct = append(distinct, b)
-		}
-	}
-	return distinct
 }
