@@ -17,6 +17,7 @@ import (
 
 	"dspgen/internal/compare"
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 	"dspgen/internal/space"
 )
@@ -87,22 +88,21 @@ func (a *applier) checkIdle(changes []*Change, fail func(format string, args ...
 			names[name] = true
 		}
 	}
-	_, err := each(a.inventory.jobs, slices.Sorted(maps.Keys(names)), func(name string) (bool, error) {
+	return parallel.Each(a.inventory.jobs, slices.Sorted(maps.Keys(names)), func(name string) error {
 		logs, err := space.Runs(a.ctx, a.space, name)
 		if err != nil {
-			return false, err
+			return err
 		}
 		for _, run := range logs {
 			if run.Status == space.Running {
-				return false, fail("%s is running (log %d), and must not change meanwhile; wait for it to end, or cancel it", name, run.ID)
+				return fail("%s is running (log %d), and must not change meanwhile; wait for it to end, or cancel it", name, run.ID)
 			}
 		}
 		if planned, matters := a.lastRuns[name]; matters && space.Newest(logs).ChangedSince(planned) {
-			return false, fail("%s has run since this plan was made; run the same command again", name)
+			return fail("%s has run since this plan was made; run the same command again", name)
 		}
-		return true, nil
+		return nil
 	})
-	return err
 }
 
 func saveBackup(parent string, changes []*Change) (string, error) {
@@ -130,15 +130,15 @@ func saveBackup(parent string, changes []*Change) (string, error) {
 }
 
 func (a *applier) applyWave(wave []*Change) error {
-	_, err := each(a.inventory.jobs, wave, func(change *Change) (bool, error) {
+	err := parallel.Each(a.inventory.jobs, wave, func(change *Change) error {
 		if err := a.send(change); err != nil {
-			return false, err
+			return err
 		}
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.sent++
 		a.Progress(fmt.Sprintf("%d/%d %s %s", a.sent, a.total, change.Action, change.Name))
-		return true, nil
+		return nil
 	})
 	if err != nil {
 		return err
@@ -188,7 +188,7 @@ func (a *applier) settle(wave []*Change) error {
 	pending := slices.Clone(wave)
 	for waited, pause := time.Duration(0), firstPause; ; waited, pause = waited+pause, min(2*pause, longestPause) {
 		types := typesOf(pending)
-		lists, err := each(a.inventory.jobs, types, func(t object.Type) (map[string]space.Entry, error) { return list(a.ctx, a.space, t) })
+		lists, err := parallel.Map(a.inventory.jobs, types, func(t object.Type) (map[string]space.Entry, error) { return list(a.ctx, a.space, t) })
 		if err != nil {
 			return err
 		}

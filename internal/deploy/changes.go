@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -9,13 +8,14 @@ import (
 	"dspgen/internal/compare"
 	"dspgen/internal/cqn"
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 	"dspgen/internal/space"
 )
 
 // compareAll settles the action of each wanted object.
 func (p *planner) compareAll() error {
-	refusals, err := each(runtime.NumCPU(), p.Changes, p.compare)
+	refusals, err := parallel.Map(parallel.Cores(), p.Changes, p.compare)
 	if err != nil {
 		return err
 	}

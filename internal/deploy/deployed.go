@@ -8,6 +8,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 	"dspgen/internal/runner"
 	"dspgen/internal/space"
@@ -166,7 +167,7 @@ func (p *planner) hasHandedOver(chain *deployedChain) (bool, error) {
 
 // thatHaveRun keeps the flows whose log shows a completed run, and so a watermark.
 func (p *planner) thatHaveRun(flows []string) ([]string, error) {
-	logs, err := each(p.inventory.jobs, flows, p.inventory.runs)
+	logs, err := parallel.Map(p.inventory.jobs, flows, p.inventory.runs)
 	var ran []string
 	for i, flow := range flows {
 		if slices.ContainsFunc(logs[i], isCompleted) {

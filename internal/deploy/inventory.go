@@ -8,9 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/space"
 )
 
@@ -142,13 +141,13 @@ func compareRefs(a, b ref) int {
 }
 
 func (inv *Inventory) listAll(types []object.Type) error {
-	_, err := each(inv.jobs, types, inv.Entries)
+	_, err := parallel.Map(inv.jobs, types, inv.Entries)
 	return err
 }
 
 // readAll leaves out what was deleted since it was listed.
 func (inv *Inventory) readAll(refs []ref) ([]object.Object, error) {
-	objects, err := each(inv.jobs, refs, func(r ref) (object.Object, error) {
+	objects, err := parallel.Map(inv.jobs, refs, func(r ref) (object.Object, error) {
 		o, err := inv.Read(r.Type, r.Name)
 		if space.Is(err, space.NotFound) {
 			return object.Object{}, nil
@@ -156,22 +155,6 @@ func (inv *Inventory) readAll(refs []ref) ([]object.Object, error) {
 		return o, err
 	})
 	return slices.DeleteFunc(objects, func(o object.Object) bool { return o.Name == "" }), err
-}
-
-// each calls f for all items, at most jobs at once, and starts no more after a failure.
-func each[In, Out any](jobs int, items []In, f func(In) (Out, error)) ([]Out, error) {
-	results := make([]Out, len(items))
-	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(jobs)
-	for i, item := range items {
-		group.Go(func() (err error) {
-			if failed.Err() == nil {
-				results[i], err = f(item)
-			}
-			return err
-		})
-	}
-	return results, group.Wait()
 }
 
 // memo computes the value of each key once, however many ask at the same time.

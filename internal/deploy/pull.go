@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"maps"
-	"runtime"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -10,6 +9,7 @@ import (
 	"dspgen/internal/cqn"
 	"dspgen/internal/jsontext"
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 )
 
@@ -58,7 +58,7 @@ func Pull(inv *Inventory, names []string) (Pulled, error) {
 	}
 	slices.SortFunc(pulled.Objects, func(a, b object.Object) int { return compareRefs(ref{a.Type, a.Name}, ref{b.Type, b.Name}) })
 	pulled.Outside = slices.Sorted(maps.Keys(outside))
-	pulled.Objects, err = each(runtime.NumCPU(), pulled.Objects, func(o object.Object) (object.Object, error) {
+	pulled.Objects, err = parallel.Map(parallel.Cores(), pulled.Objects, func(o object.Object) (object.Object, error) {
 		o.JSON = stable(gjson.ParseBytes(o.JSON), false)
 		return o, nil
 	})

@@ -6,6 +6,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/space"
 )
 
@@ -30,7 +31,7 @@ func (p *planner) planSplits() error {
 			logs = append(logs, chain.Name)
 		}
 	}
-	if _, err := each(p.inventory.jobs, logs, p.inventory.runs); err != nil {
+	if _, err := parallel.Map(p.inventory.jobs, logs, p.inventory.runs); err != nil {
 		return err
 	}
 	for _, split := range p.Splits {
@@ -88,7 +89,7 @@ func (s splitPlanner) deployedFlow(name string) (*object.Flow, error) {
 // checkRoutes refuses to point a clone at other tables. A delta would keep a watermark that skips rows,
 // and a full load would fill two targets in part if the apply stopped halfway.
 func (s splitPlanner) checkRoutes() (bool, error) {
-	flows, err := each(s.inventory.jobs, s.wanted, s.deployedFlow)
+	flows, err := parallel.Map(s.inventory.jobs, s.wanted, s.deployedFlow)
 	for _, flow := range flows {
 		switch {
 		case flow == nil || !s.Chain.Owner.Owns(flow.Object.Name, flow.Object.Label()):
@@ -126,7 +127,7 @@ func (s splitPlanner) firstHandOver() (handOver, error) {
 	if err != nil {
 		return handOver{}, err
 	}
-	flows, err := each(s.inventory.jobs, ran, s.deployedFlow)
+	flows, err := parallel.Map(s.inventory.jobs, ran, s.deployedFlow)
 	var replaced []string
 	for _, flow := range flows {
 		if flow == nil || !flow.Delta || flow.Truncate || generator.Route(flow) != generator.Route(s.Flow) {

@@ -7,6 +7,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 )
 
@@ -80,7 +81,7 @@ func (p *planner) addUnwanted(scopes []scope) error {
 		p.Changes = append(p.Changes, change)
 	}
 	if p.Prune {
-		_, err := each(p.inventory.jobs, doomed, func(change *Change) (_ bool, err error) { return true, p.readUnwanted(change) })
+		err := parallel.Each(p.inventory.jobs, doomed, p.readUnwanted)
 		return err
 	}
 	for _, change := range doomed {

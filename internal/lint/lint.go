@@ -4,13 +4,11 @@ package lint
 import (
 	"bytes"
 	"fmt"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"dspgen/generator"
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/space"
 )
 
@@ -100,14 +98,7 @@ func (s *subject) report(r rule, mend, format string, args ...any) {
 
 // each runs f side by side for the subjects that no twin stands for.
 func (c *checker) each(f func(*subject) error) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.NumCPU())
-	for _, s := range c.subjects {
-		if s.twin == nil {
-			group.Go(func() error { return f(s) })
-		}
-	}
-	return group.Wait()
+	return parallel.Each(parallel.Cores(), slices.DeleteFunc(slices.Clone(c.subjects), func(s *subject) bool { return s.twin != nil }), f)
 }
 
 // addDefinitions leaves alone the tables and views that the catalog has already, as reading them again is slow.

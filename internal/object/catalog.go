@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"dspgen/internal/cqn"
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 )
 
@@ -42,15 +43,19 @@ func NewCatalog(store Store, objects ...Object) *Catalog {
 func (c *Catalog) Add(objects ...Object) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, o := range objects {
-		c.add(o)
-	}
+	c.add(objects)
 }
 
-func (c *Catalog) add(o Object) {
-	c.objects[o.Name] = o
-	if o.Type.RootKey() == "definitions" {
-		for _, entity := range o.Entities() {
+func (c *Catalog) add(objects []Object) {
+	read := parallel.All(objects, func(o Object) (entities []*Entity, _ error) {
+		if o.Type.RootKey() == "definitions" {
+			entities = o.Entities()
+		}
+		return entities, nil
+	})
+	for i, o := range objects {
+		c.objects[o.Name] = o
+		for _, entity := range read[i].Value {
 			c.entities[entity.Name] = entity
 		}
 	}
@@ -81,11 +86,7 @@ func (c *Catalog) Preload(names ...string) error {
 	for _, name := range missing {
 		c.asked[name] = true
 	}
-	for _, o := range fetched {
-		if _, known := c.objects[o.Name]; !known {
-			c.add(o)
-		}
-	}
+	c.add(slices.DeleteFunc(fetched, func(o Object) bool { return c.objects[o.Name].Name != "" }))
 	return nil
 }
 

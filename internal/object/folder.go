@@ -7,12 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 
 	"github.com/tidwall/pretty"
-	"golang.org/x/sync/errgroup"
 
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 	"dspgen/internal/userfile"
 )
@@ -46,17 +45,8 @@ func Read(path string) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, failures := make([][]Object, len(files)), make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.NumCPU())
-	for i, file := range files {
-		group.Go(func() error {
-			parsed[i], failures[i] = ReadFile(file)
-			return nil
-		})
-	}
+	parsed := parallel.All(files, ReadFile)
 	var problems problem.List
-	problems.Add(group.Wait())
 	var objects []Object
 	type origin struct {
 		file string
@@ -64,8 +54,8 @@ func Read(path string) ([]Object, error) {
 	}
 	seen := map[string]origin{}
 	for i, file := range files {
-		problems.Add(failures[i])
-		for _, o := range parsed[i] {
+		problems.Add(parsed[i].Err)
+		for _, o := range parsed[i].Value {
 			if first, repeated := seen[o.Name]; !repeated {
 				seen[o.Name] = origin{file, o.JSON}
 				objects = append(objects, o)
@@ -131,10 +121,5 @@ func Write(dir string, objects []Object) error {
 	if len(problems) > 0 {
 		return problems.Err()
 	}
-	var group errgroup.Group
-	group.SetLimit(2 * runtime.NumCPU())
-	for _, o := range objects {
-		group.Go(func() error { return userfile.Write(File(dir, o.Type, o.Name), o.Pretty()) })
-	}
-	return group.Wait()
+	return parallel.Each(2*parallel.Cores(), objects, func(o Object) error { return userfile.Write(File(dir, o.Type, o.Name), o.Pretty()) })
 }

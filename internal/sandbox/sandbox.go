@@ -91,7 +91,7 @@ func Open(dir string, options Options) (*Sandbox, error) {
 func InMemory(options Options, objects ...object.Object) *Sandbox {
 	s := newSandbox("", options)
 	for _, o := range objects {
-		s.shelf.add(o, "")
+		s.shelf.add(describe(o, ""))
 	}
 	return s
 }

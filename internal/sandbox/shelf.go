@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"dspgen/internal/object"
+	"dspgen/internal/parallel"
 	"dspgen/internal/problem"
 	"dspgen/internal/userfile"
 )
@@ -49,10 +50,9 @@ func describe(o object.Object, file string) *saved {
 	return item
 }
 
-func (sh *shelf) add(o object.Object, file string) {
-	sh.forget(o.Name)
-	item := describe(o, file)
-	sh.objects[o.Name] = item
+func (sh *shelf) add(item *saved) {
+	sh.forget(item.Name)
+	sh.objects[item.Name] = item
 	for _, entity := range item.entities {
 		sh.entities[entity.Name] = entity
 	}
@@ -127,35 +127,38 @@ func (sh *shelf) scan() error {
 			sh.forget(name)
 		}
 	}
-	for _, file := range changed {
-		if problems.Add(sh.readFile(file)) {
-			delete(present, file)
+	for i, read := range parallel.All(changed, readSaved) {
+		if problems.Add(read.Err) || problems.Add(sh.addNew(read.Value)) {
+			delete(present, changed[i])
 		}
 	}
 	sh.files = present
 	return problems.Err()
 }
 
-func (sh *shelf) readFile(file string) error {
+func readSaved(file string) (*saved, error) {
 	objects, err := object.ReadFile(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(objects) > 1 {
-		return problem.Place(file).Errorf("holds %d objects, and a sandbox keeps one in each file; move it out of the folder, "+
+		return nil, problem.Place(file).Errorf("holds %d objects, and a sandbox keeps one in each file; move it out of the folder, "+
 			"and bring it in with `dspgen push FILE --sandbox DIR --apply`", len(objects))
 	}
-	o := objects[0]
-	if other := sh.objects[o.Name]; other != nil {
-		return problem.Place(file).Errorf("defines %s, and so does %s; keep one of the two", o.Name, other.file)
+	return describe(objects[0], file), nil
+}
+
+func (sh *shelf) addNew(item *saved) error {
+	if other := sh.objects[item.Name]; other != nil {
+		return problem.Place(item.file).Errorf("defines %s, and so does %s; keep one of the two", item.Name, other.file)
 	}
-	sh.add(o, file)
+	sh.add(item)
 	return nil
 }
 
 func (sh *shelf) save(o object.Object) error {
 	if sh.dir == "" {
-		sh.add(o, "")
+		sh.add(describe(o, ""))
 		return nil
 	}
 	file := object.File(sh.dir, o.Type, o.Name)
@@ -169,7 +172,7 @@ func (sh *shelf) save(o object.Object) error {
 	}
 	info, err := os.Stat(file)
 	sh.files[file] = info
-	sh.add(o, file)
+	sh.add(describe(o, file))
 	return err
 }
 
