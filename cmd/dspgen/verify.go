@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -93,16 +94,20 @@ func (a *app) verifyCatalog(ctx context.Context, options verifyOptions) (*object
 }
 
 func printVerification(out *terminal.Stream, answer *partition.Answer) {
-	rows := make([]terminal.Row, len(answer.Rows))
-	for i, values := range answer.Rows {
-		for _, value := range values {
-			rows[i].Cells = append(rows[i].Cells, *cmp.Or(value, new("NULL")))
-		}
-		if partition.Differs(values) {
-			rows[i].Colour = terminal.Red
+	// Each measure has a line, so that any number of sums fits a terminal.
+	var rows []terminal.Row
+	for _, values := range answer.Rows {
+		text := func(column int) string { return *cmp.Or(values[column], new("NULL")) }
+		slice, result := text(0), text(len(values)-1)
+		for source := 1; source < len(values)-1; source += 2 {
+			row := terminal.Row{Cells: []string{slice, result, strings.TrimPrefix(answer.Columns[source], partition.SourcePrefix), text(source), text(source + 1)}}
+			if partition.Differs(values) {
+				row.Colour = terminal.Red
+			}
+			rows, slice, result = append(rows, row), "", ""
 		}
 	}
-	out.Table(answer.Columns, rows)
+	out.Table([]string{"SLICE", "RESULT", "MEASURE", "SOURCE", "TARGET"}, rows)
 	if answer.Differs() {
 		out.Line(terminal.Red, "The target differs from what the flow yields.")
 	} else {

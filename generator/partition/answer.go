@@ -23,6 +23,9 @@ func (a *Answer) HistogramCSV() []byte {
 	return text
 }
 
+// SourcePrefix starts a verification's column for the source. That for the target follows it.
+const SourcePrefix = "SOURCE_"
+
 // Differs reports whether source and target differ in a row of a verification.
 func Differs(row []*string) bool { return *row[len(row)-1] != same }
 

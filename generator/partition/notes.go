@@ -17,8 +17,9 @@ func (ch choice) notes(used []slicing.Column, chain string, handMade bool) []str
 		}
 	}
 	note(handMade, "Schedule %s, and stop scheduling %s: both load the same rows.", chain, ch.name)
-	note(ch.Delta, "Each new partition of %s has its own watermark, so it loads in full once.", ch.name)
-	note(!ch.Delta, "The load of %s is no longer one transaction: its sources must hold still while the chain runs.", ch.targetTable)
+	// These two name no flow, so that a plan with many has each once.
+	note(ch.Delta, "Each new partition of a delta flow has its own watermark, so it loads in full once.")
+	note(!ch.Delta, "A full load in partitions is no longer one transaction: its sources must hold still while the chain runs.")
 	note(ch.Truncate, "The chain empties %s once, before the first partition. After a failure the table is incomplete until the chain has finished.", ch.targetTable)
 	note(ch.hasDiagram(), "The partitions have no diagram, as it would lack the filter. Make changes in %s, and split it again.", ch.name)
 	unchecked := ch.sources.unchecked()

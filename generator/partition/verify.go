@@ -89,7 +89,7 @@ func Verify(catalog *object.Catalog, flow, chain string, sums []string) (Check, 
 	fields := []cqn.Field{{Name: sliceColumn, Type: cqn.Type{Name: "cds.String", Length: generator.MaxFlowName}}}
 	verdict, zero := []cqn.Expr{cqn.Word("case")}, cqn.Number("0")
 	for _, m := range measures {
-		left, right := generator.Name(object.View, "SOURCE_"+m.name, ""), generator.Name(object.View, "TARGET_"+m.name, "")
+		left, right := generator.Name(object.View, SourcePrefix+m.name, ""), generator.Name(object.View, "TARGET_"+m.name, "")
 		leftSum, rightSum := cqn.Call("SUM", cqn.Ref(left)), cqn.Call("SUM", cqn.Ref(right))
 		source.Columns = append(source.Columns, cqn.Column{Expr: m.source, As: left}, cqn.Column{Expr: zero, As: right})
 		target.Columns = append(target.Columns, cqn.Column{Expr: zero, As: left}, cqn.Column{Expr: m.target, As: right})

@@ -127,7 +127,7 @@ type planner struct {
 }
 
 func newPlanner(inv *Inventory, request Request) *planner {
-	plan := &Plan{Changes: []*Change{}, Notes: slices.Clone(request.Notes), inventory: inv, lastRuns: map[string]space.Log{}}
+	plan := &Plan{Changes: []*Change{}, Notes: object.Distinct(slices.Clone(request.Notes)), inventory: inv, lastRuns: map[string]space.Log{}}
 	p := &planner{Plan: plan, Request: request, byName: make(map[string]*Change, len(request.Objects))}
 	p.Objects = nil
 	var outside []string

@@ -79,7 +79,7 @@ func (c *Catalog) Preload(names ...string) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	fetched, err := c.store.Fetch(distinct(missing))
+	fetched, err := c.store.Fetch(Distinct(missing))
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func (g *Graph) Sources() []string {
 	for _, source := range g.StepsOf(DataSource) {
 		names = append(names, source.Table())
 	}
-	return distinct(names)
+	return Distinct(names)
 }
 
 // Input gives the operator that feeds a port of the step.

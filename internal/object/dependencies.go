@@ -31,7 +31,7 @@ func (o Object) Dependencies() []string {
 		}
 	case LocalTable, RemoteTable, ReplicationFlow:
 	}
-	return distinct(names)
+	return Distinct(names)
 }
 
 // Associated names the targets of a table's or view's associations, which may point back at it.
@@ -45,12 +45,12 @@ func (o Object) Associated() []string {
 			names = append(names, element.Get("target").Str)
 		}
 	}
-	return distinct(names)
+	return Distinct(names)
 }
 
 // Sources lists the entities that the entity's query reads. It looks at the JSON alone, so that a
 // tree with a clause that we cannot decode still has its dependencies.
-func (e *Entity) Sources() []string { return distinct(appendSources(nil, e.Tree, false)) }
+func (e *Entity) Sources() []string { return Distinct(appendSources(nil, e.Tree, false)) }
 
 func appendSources(names []string, node gjson.Result, inFrom bool) []string {
 	for key, value := range node.ForEach {
@@ -70,7 +70,8 @@ func appendSources(names []string, node gjson.Result, inFrom bool) []string {
 	return names
 }
 
-func distinct(names []string) []string {
+// Distinct drops empty and repeated texts in place, and keeps the order.
+func Distinct(names []string) []string {
 	seen := make(map[string]bool, len(names))
 	return slices.DeleteFunc(names, func(name string) bool {
 		repeated := seen[name] || name == ""

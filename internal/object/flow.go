@@ -117,7 +117,7 @@ func (f *Flow) Sources() []string {
 			names = append(names, op.Entity.Sources()...)
 		}
 	}
-	return distinct(names)
+	return Distinct(names)
 }
 
 // ReadsBridge reports whether the flow takes a delta from SAP BW bridge.
