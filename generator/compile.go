@@ -114,7 +114,7 @@ func (s Statement) settleSource(source *cqn.Source) error {
 	for _, input := range s.Inputs {
 		allowed = append(allowed, TableOf(input), TableOf(input)+object.DeltaSuffix)
 	}
-	name, declared := Spelling(source.Name, allowed)
+	name, declared := cqn.Spelling(source.Name, allowed)
 	if !declared && strings.EqualFold(name, cqn.Dummy) {
 		source.Name = cqn.Dummy
 		return nil
@@ -130,24 +130,6 @@ func (s Statement) settleSource(source *cqn.Source) error {
 	return passArguments(source, entity)
 }
 
-// Spelling finds the name among those known: as it is, or else the only one that differs in letter case alone.
-// Where there is none, it gives the name back.
-func Spelling(name string, known []string) (string, bool) {
-	if slices.Contains(known, name) {
-		return name, true
-	}
-	match := ""
-	for _, candidate := range known {
-		if strings.EqualFold(candidate, name) {
-			if match != "" && match != candidate {
-				return name, false
-			}
-			match = candidate
-		}
-	}
-	return cmp.Or(match, name), match != ""
-}
-
 // EntityInAnyCase gives the table or view that the user named, whatever the letter case where only one fits.
 func EntityInAnyCase(catalog *object.Catalog, name string) (*object.Entity, error) {
 	if entity, err := catalog.FindEntity(name); entity != nil || err != nil {
@@ -157,9 +139,9 @@ func EntityInAnyCase(catalog *object.Catalog, name string) (*object.Entity, erro
 	if err != nil {
 		return nil, err
 	}
-	name, found := Spelling(name, names)
+	name, found := cqn.Spelling(name, names)
 	if stem := len(name) - len(object.DeltaSuffix); !found && stem > 0 && strings.EqualFold(name[stem:], object.DeltaSuffix) {
-		if table, found := Spelling(name[:stem], names); found {
+		if table, found := cqn.Spelling(name[:stem], names); found {
 			name = table + object.DeltaSuffix
 		}
 	}
@@ -172,7 +154,7 @@ func SpellSource(catalog *object.Catalog, name string, outputs []string) (string
 		return name, err
 	}
 	table := TableOf(name)
-	if output, found := Spelling(table, outputs); found {
+	if output, found := cqn.Spelling(table, outputs); found {
 		return output + name[len(table):], nil
 	}
 	entity, err := EntityInAnyCase(catalog, name)
@@ -191,7 +173,7 @@ func passArguments(source *cqn.Source, entity *object.Entity) error {
 		names = append(names, parameter.Name)
 	}
 	for i := range source.Args {
-		name, known := Spelling(source.Args[i].Name, names)
+		name, known := cqn.Spelling(source.Args[i].Name, names)
 		if !known {
 			return problem.New("%s has no parameter %q%s", entity.Name, name, cmp.Or(problem.DidYouMean(name, names), "; remove it"))
 		}

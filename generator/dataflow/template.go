@@ -138,7 +138,7 @@ func (f *flow) setDefaults() error {
 		theirs = append(theirs, parameter.Name)
 	}
 	for _, parameter := range f.parameters() {
-		name, _ := generator.Spelling(parameter.Name, theirs)
+		name, _ := cqn.Spelling(parameter.Name, theirs)
 		path := "contents.parameters." + object.Key(name) + "."
 		keys := []string{"default", "defaultValue"}
 		if i := slices.IndexFunc(keys, func(key string) bool { return f.clone.Get(path+key).Type == gjson.String }); i >= 0 {

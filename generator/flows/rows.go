@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"dspgen/generator"
+	"dspgen/internal/cqn"
 	"dspgen/internal/object"
 	"dspgen/internal/problem"
 	"dspgen/internal/sheet"
@@ -76,7 +76,7 @@ func (b *builder) respell(rows []*row) error {
 		if spellings[key] == nil && makes {
 			spellings[key] = []string{name}
 		}
-		name, _ = generator.Spelling(name, spellings[key])
+		name, _ = cqn.Spelling(name, spellings[key])
 		return name
 	}
 	for _, r := range rows {

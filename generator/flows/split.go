@@ -42,7 +42,7 @@ func (b *builder) split(d *draft) {
 		b.fault(d.row, partitionColumn, problem.New("%s is also under partitions; split it in one place", d.name))
 		return
 	}
-	d.PartitionColumn, _ = generator.Spelling(d.PartitionColumn, cqn.FieldNames(d.fields()))
+	d.PartitionColumn, _ = cqn.Spelling(d.PartitionColumn, cqn.FieldNames(d.fields()))
 	b.checkZeros(d)
 	result, err := partition.Generate(b.env, partition.Spec{Place: d.at(partitionColumn), Flow: d.name, Options: partition.Options{
 		Column: d.PartitionColumn, Lanes: d.Lanes, Generation: d.Generation, AllowNonKey: d.AllowNonKey,

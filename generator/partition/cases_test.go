@@ -59,6 +59,19 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestAColumnInAnotherLetterCaseGivesTheSameFlows(t *testing.T) {
+	w := cases(t)
+	for flow, column := range map[string]string{"TF_JOIN": "COUNTRY", "TF_OR": "KUNNR"} {
+		exact, err := w.split(flow, cuts(column, "K"))
+		must(t, err)
+		lower, err := w.split(flow, cuts(strings.ToLower(column), "K"))
+		must(t, err)
+		if got, want := lower.Objects[0].JSON, exact.Objects[0].JSON; string(got) != string(want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestRefusedCases(t *testing.T) {
 	w := cases(t).with(object.Object{Type: object.ReplicationFlow, Name: "RF", JSON: []byte(`{"replicationflows":{"RF":{}}}`)})
 	for _, c := range []struct {

@@ -87,6 +87,11 @@ func (ch choice) safeColumns() []*column {
 // check gives the column, or the reason why a split on it would change the result.
 func (ch choice) check(name string) (*column, error) {
 	c, err := ch.find(name)
+	if errors.Is(err, errNoColumn) {
+		if spelled, found := cqn.Spelling(name, ch.columnNames()); found {
+			c, err = ch.find(spelled)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

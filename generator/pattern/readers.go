@@ -125,7 +125,7 @@ func readNumber(_ *filling, _ declaration, k kind, text string) (any, error) {
 }
 
 func readChoice(_ *filling, _ declaration, k kind, text string) (any, error) {
-	word, found := generator.Spelling(text, k.words)
+	word, found := cqn.Spelling(text, k.words)
 	if !found {
 		return nil, notOneOf(text, "a choice here", k.words)
 	}

@@ -59,7 +59,7 @@ func (b *builder) checkScript(f *flow) error {
 		if !tokens[i-1].Is("FROM", "JOIN") || !tokens[i].IsName() {
 			continue
 		}
-		name, declared := generator.Spelling(generator.TableOf(tokens[i].Text), tablesOf(f.Inputs))
+		name, declared := cqn.Spelling(generator.TableOf(tokens[i].Text), tablesOf(f.Inputs))
 		entity, err := b.env.Catalog.FindEntity(name)
 		switch {
 		case err != nil:
@@ -153,7 +153,7 @@ func (b *builder) split(f *flow, whole generator.Generated, result *generator.Re
 	}
 	b.env.Catalog.Add(whole.Object)
 	spec := partition.Spec{Place: f.step.place(), Flow: f.name, Options: *f.step.Partition}
-	spec.Column, _ = generator.Spelling(spec.Column, cqn.FieldNames(f.logic.Columns))
+	spec.Column, _ = cqn.Spelling(spec.Column, cqn.FieldNames(f.logic.Columns))
 	parts, err := partition.Generate(b.env, spec)
 	if err != nil {
 		return object.Task{}, err

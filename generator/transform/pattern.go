@@ -6,6 +6,7 @@ import (
 
 	"dspgen/generator"
 	"dspgen/generator/pattern"
+	"dspgen/internal/cqn"
 	"dspgen/internal/hanasql"
 	"dspgen/internal/problem"
 )
@@ -55,7 +56,7 @@ func (b *builder) checkDemands(f *flow) error {
 		return problem.New("%s must be alone in filling %s; combine the inputs in an earlier step", f.Origin, table)
 	}
 	if split := f.step.Partition; split != nil && f.SplitBy != nil {
-		if _, allowed := generator.Spelling(split.Column, f.SplitBy); !allowed || split.Sheet != "" {
+		if _, allowed := cqn.Spelling(split.Column, f.SplitBy); !allowed || split.Sheet != "" {
 			return problem.New("%s must write the rows of one key together; partition it on one of (%s), and without a sheet", f.Origin, strings.Join(f.SplitBy, ", "))
 		}
 	}

@@ -73,22 +73,6 @@ func (r *resolver) param(n *Node) {
 	n.Token.Text = n.Text
 }
 
-// matchName gives the positions of the names that are spelled so, or else of those that differ in letter case alone.
-func matchName(names []string, name string) []int {
-	var exact, folded []int
-	for i, candidate := range names {
-		if candidate == name {
-			exact = append(exact, i)
-		} else if strings.EqualFold(candidate, name) {
-			folded = append(folded, i)
-		}
-	}
-	if len(exact) > 0 {
-		return exact
-	}
-	return folded
-}
-
 // matches is matchName for the columns of the scope's own inputs.
 func (s *scope) matches(name string) []Binding {
 	var exact, folded []Binding

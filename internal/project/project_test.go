@@ -104,6 +104,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 		"name: x\n":                           "needs `version:`",
 		"version: 2\nfuture: 1\n":             "has version 2",
 		"version: 1\n---\nversion: 1\n":       ":2: a second YAML document",
+		"version:\u00a01\nname: x\n":          "non-breaking spaces",
 		"version: 1\nviews:\n\t- x\n":         ":3: is not valid YAML",
 		"version: 1\nobjects: \"C:\\dsp\"\n":  "Windows path",
 		"version: 1\nname: gr\xfcn\n":         "save it as UTF-8",

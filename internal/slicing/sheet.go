@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"dspgen/internal/cqn"
 	"dspgen/internal/problem"
 	"dspgen/internal/sheet"
 )
@@ -48,11 +49,8 @@ const maxSheetRows = 100_000
 
 // columnNamed is the flow's column that a user means, or "".
 func (s *splitter) columnNamed(written string) string {
-	if slices.Contains(s.input.Names, written) {
-		return written
-	}
-	if i := slices.IndexFunc(s.input.Names, func(name string) bool { return strings.EqualFold(name, written) }); i >= 0 {
-		return s.input.Names[i]
+	if name, found := cqn.Spelling(written, s.input.Names); found {
+		return name
 	}
 	return ""
 }
