@@ -129,22 +129,6 @@ func TestPathsAreRelativeToTheFileWithEitherSlash(t *testing.T) {
 	}
 }
 
-func TestThePublishedSchemaIsCurrent(t *testing.T) {
-	schema, err := Schema()
-	if err != nil {
-		t.Fatal(err)
-	}
-	file := fixture.Root(t, "docs", "dspgen.schema.json")
-	if *update {
-		if err := os.WriteFile(file, schema, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if published, _ := os.ReadFile(file); string(published) != string(schema) {
-		t.Error("docs/dspgen.schema.json is out of date; run `go test ./internal/project -update`")
-	}
-}
-
 func TestADeployedDeltaFlowKeepsItsWatermark(t *testing.T) {
 	row := func(keys string) string { return "flows: [{flow: F, load: delta, " + keys + "}]" }
 	step := func(output, filter string) string {

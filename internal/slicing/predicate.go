@@ -35,11 +35,6 @@ func (s Slice) predicate(operandOf func(*axis) cqn.Expr) []cqn.Expr {
 	return []cqn.Expr{cqn.Number("1"), cqn.Word("="), cqn.Number("1")}
 }
 
-// SQL is the predicate on the columns' plain names.
-func (s Slice) SQL() string {
-	return cqn.SQL(s.Predicate(func(column string) cqn.Expr { return cqn.Ref(column) })...)
-}
-
 // condition is comparisons joined by one word. With none, it is true.
 // Nothing is ever negated as a whole, so a comparison that NULL makes unknown counts as false, as it should.
 type condition struct {

@@ -142,3 +142,8 @@ func TestValuesRangesAndCuts(t *testing.T) {
 		{name: "too many", column: "ID", scheme: Scheme{Values: make([]string, MaxSlices+1)}, refusal: "more than 2,000 slices"},
 	})
 }
+
+// SQL is the predicate on the columns' plain names.
+func (s Slice) SQL() string {
+	return cqn.SQL(s.Predicate(func(column string) cqn.Expr { return cqn.Ref(column) })...)
+}

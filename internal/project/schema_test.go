@@ -2,16 +2,35 @@ package project
 
 import (
 	"encoding/json"
+	"os"
 	"path"
 	"reflect"
+	"testing"
 
 	"github.com/invopop/jsonschema"
 
 	"dspgen/generator/pattern"
+	"dspgen/internal/fixture"
 )
 
-// Schema is the JSON Schema of the project file, for editors. It is made from the types that Load fills.
-func Schema() ([]byte, error) {
+func TestThePublishedSchemaIsCurrent(t *testing.T) {
+	schema, err := projectSchema()
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := fixture.Root(t, "docs", "dspgen.schema.json")
+	if *update {
+		if err := os.WriteFile(file, schema, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if published, _ := os.ReadFile(file); string(published) != string(schema) {
+		t.Error("docs/dspgen.schema.json is out of date; run `go test ./internal/project -update`")
+	}
+}
+
+// projectSchema is the JSON Schema of the project file, for editors. It is made from the types that Load fills.
+func projectSchema() ([]byte, error) {
 	reflector := jsonschema.Reflector{
 		ExpandedStruct: true,
 		Anonymous:      true,
