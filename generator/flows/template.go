@@ -35,11 +35,7 @@ func (b *builder) useTemplate(d *draft, known map[string]*template) {
 }
 
 func readTemplate(catalog *object.Catalog, name string) (*template, error) {
-	o, err := catalog.Object(name)
-	if err != nil {
-		return nil, err
-	}
-	flow, err := o.Flow()
+	flow, err := catalog.Flow(name)
 	if err != nil {
 		return nil, err
 	}

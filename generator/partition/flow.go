@@ -43,15 +43,11 @@ type flow struct {
 }
 
 func analyse(catalog *object.Catalog, name string) (*flow, error) {
-	found, err := catalog.Object(name)
+	original, err := catalog.Flow(name)
 	if err != nil {
 		return nil, err
 	}
-	original, err := found.Flow()
-	if err != nil {
-		return nil, err
-	}
-	f := &flow{Flow: original, original: original, name: found.Name}
+	f := &flow{Flow: original, original: original, name: original.Object.Name}
 	for _, step := range []func(*object.Catalog) error{f.checkOperators, f.addTransform, f.readTarget, f.readTransform} {
 		if err := step(catalog); err != nil {
 			return nil, err

@@ -202,10 +202,7 @@ func NewFlowRemoval(inv *Inventory, flow string) (*Plan, error) {
 		return plan, err
 	}
 	// A slip in the name must not pass for "nothing to do".
-	named, err := object.NewCatalog(inv).Object(flow)
-	if err == nil {
-		_, err = named.Flow()
-	}
+	_, err = object.NewCatalog(inv).Flow(flow)
 	return plan, err
 }
 

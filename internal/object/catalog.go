@@ -111,6 +111,15 @@ func (c *Catalog) Object(name string) (Object, error) {
 	return o, err
 }
 
+// Flow is Object for a transformation flow.
+func (c *Catalog) Flow(name string) (*Flow, error) {
+	o, err := c.Object(name)
+	if err != nil {
+		return nil, err
+	}
+	return o.Flow()
+}
+
 // FindEntity gives the table or view of that exact name, or nil. The caller must not change it.
 func (c *Catalog) FindEntity(name string) (*Entity, error) {
 	err := c.Preload(name)
