@@ -1,3 +1,6 @@
+// The race detector needs more memory than the cap allows.
+//go:build !race
+
 package main
 
 import (
