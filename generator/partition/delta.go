@@ -33,8 +33,9 @@ func (ch choice) checkDelta(c *column) error {
 		return fmt.Errorf("it is not a key of %s, and in lanes %s; leave out --lanes, or %s", ch.targetTable, overtakes, vouch)
 	case !slices.ContainsFunc(ch.sources.views[ch.Input.Entity.Name].reads, ch.isLocalDelta):
 		return fmt.Errorf("it is not a key of %s, and unless the source is a local delta table, %s; %s", ch.targetTable, overtakes, vouch)
-	case ch.droppedKey() != "":
-		return fmt.Errorf("it is not a key of %s, whose key lacks the source's %s, so the delete of one source row can overtake the insert of another; %s", ch.targetTable, ch.droppedKey(), vouch)
+	}
+	if dropped := ch.droppedKey(); dropped != "" {
+		return fmt.Errorf("it is not a key of %s, whose key lacks the source's %s, so the delete of one source row can overtake the insert of another; %s", ch.targetTable, dropped, vouch)
 	}
 	return nil
 }

@@ -170,13 +170,15 @@ func isOneOf(t cqn.Type, classes []string) bool {
 	return slices.Contains(classes, "any") || slices.Contains(classes, classOf(t))
 }
 
+var familyClasses = map[cqn.Family]string{
+	cqn.FamilyText: "text", cqn.FamilyInteger: "number", cqn.FamilyDecimal: "number", cqn.FamilyFloat: "number", cqn.FamilyDate: "date",
+	cqn.FamilyTime: "time", cqn.FamilyTimestamp: "timestamp", cqn.FamilyBoolean: "boolean", cqn.FamilyBinary: "binary", cqn.FamilyOther: "large",
+}
+
 // classOf is "large" for all that HANA can neither sort nor compare.
 func classOf(t cqn.Type) string {
 	if t.Name == "cds.LargeString" || t.Name == "cds.LargeBinary" {
 		return "large"
 	}
-	return map[cqn.Family]string{
-		cqn.FamilyText: "text", cqn.FamilyInteger: "number", cqn.FamilyDecimal: "number", cqn.FamilyFloat: "number", cqn.FamilyDate: "date",
-		cqn.FamilyTime: "time", cqn.FamilyTimestamp: "timestamp", cqn.FamilyBoolean: "boolean", cqn.FamilyBinary: "binary", cqn.FamilyOther: "large",
-	}[t.Family()]
+	return familyClasses[t.Family()]
 }

@@ -81,8 +81,7 @@ func (p *planner) addUnwanted(scopes []scope) error {
 		p.Changes = append(p.Changes, change)
 	}
 	if p.Prune {
-		err := parallel.Each(p.inventory.jobs, doomed, p.readUnwanted)
-		return err
+		return parallel.Each(p.inventory.jobs, doomed, p.readUnwanted)
 	}
 	for _, change := range doomed {
 		change.keep("no longer wanted")

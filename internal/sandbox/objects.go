@@ -143,11 +143,8 @@ func (s *Sandbox) write(ctx context.Context, c call, sent object.Object, previou
 		if err := s.recordDeployment(item, running, deployFailure == nil); err != nil {
 			return err
 		}
-		if err := s.shelf.save(item.Object); err != nil {
-			return err
-		}
-		s.shelf.objects[item.Name].written = s.options.Now()
-		return nil
+		item.written = s.options.Now()
+		return s.shelf.save(item)
 	})
 	if err == nil && deployFailure != nil {
 		return c.reject("saved, but not deployed: %v", deployFailure)

@@ -156,23 +156,23 @@ func (sh *shelf) addNew(item *saved) error {
 	return nil
 }
 
-func (sh *shelf) save(o object.Object) error {
+func (sh *shelf) save(item *saved) error {
 	if sh.dir == "" {
-		sh.add(describe(o, ""))
+		sh.add(item)
 		return nil
 	}
-	file := object.File(sh.dir, o.Type, o.Name)
-	if old := sh.objects[o.Name]; old != nil {
+	file := object.File(sh.dir, item.Type, item.Name)
+	if old := sh.objects[item.Name]; old != nil {
 		file = old.file
 	} else if _, err := os.Stat(file); err == nil {
-		return problem.Place(file).Errorf("holds another object than %s; rename the file or the object", o.Name)
+		return problem.Place(file).Errorf("holds another object than %s; rename the file or the object", item.Name)
 	}
-	if err := userfile.Write(file, o.Pretty()); err != nil {
+	if err := userfile.Write(file, item.Pretty()); err != nil {
 		return err
 	}
 	info, err := os.Stat(file)
-	sh.files[file] = info
-	sh.add(describe(o, file))
+	item.file, sh.files[file] = file, info
+	sh.add(item)
 	return err
 }
 
